@@ -1,0 +1,116 @@
+"""What a tool call would do, what the Sentinel says to it, and how it came out."""
+
+import hashlib
+import json
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from gillie.core.records import Json, Record
+
+
+class Risk(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    DANGEROUS = "dangerous"
+
+
+class Kind(StrEnum):
+    READ = "read"  # target: an absolute path
+    WRITE = "write"
+    DELETE = "delete"
+    FETCH = "fetch"  # target: a URL, to which nothing goes but the URL itself
+    SEND = "send"  # target: a URL or a recipient, to which content goes in the owner's name
+    PAY = "pay"
+    RUN = "run"  # target: a command
+
+
+class Place(StrEnum):
+    WORKSPACE = "workspace"
+    OUTSIDE = "outside"  # any other folder, the public network, other people
+    LOCAL_NETWORK = "local-network"  # this computer and private addresses
+    OFF_LIMITS = "off-limits"  # the home, and the system's views of running processes
+
+
+class Origin(StrEnum):
+    """Who came up with a target."""
+
+    OWNER = "owner"  # typed it, or chose it in the settings
+    SEARCH = "search"  # a result link of the chosen search provider
+    REDIRECT = "redirect"  # a site that the call was allowed to reach
+    UNTRUSTED = "untrusted"  # it appears only in what others wrote
+    MODEL = "model"
+
+
+class Effect(Record):
+    """A tool states the kind and the target. The gate works out the place and the origin."""
+
+    kind: Kind
+    target: str
+    place: Place = Place.OUTSIDE
+    origin: Origin = Origin.MODEL
+
+
+class Action(Record):
+    summary: str  # one sentence for the owner, such as "Delete notes/old.txt"
+    risk: Risk
+    effects: tuple[Effect, ...] = ()
+    preview: str = ""  # the diff, command or message that an approval shows
+    preview_kind: Literal["text", "diff", "command"] = "text"
+    warnings: tuple[str, ...] = ()  # sentences; each makes the action need a fresh yes
+    # What the action was described against, such as a file's hash before and after. A change in
+    # these voids an approval, and `verify` can rely on them after a crash.
+    facts: dict[str, str] = Field(default_factory=dict)
+    tool: str = ""  # this and `arguments` are filled in by the gate
+    arguments: Json = Field(default_factory=dict)
+
+    def digest(self) -> str:
+        """The hash that an approval is bound to. Who named a target is not part of what is done."""
+        effects = [(effect.kind, effect.target, effect.place) for effect in self.effects]
+        exact = [self.tool, self.arguments, self.risk, effects, self.facts, self.warnings]
+        return hashlib.sha256(json.dumps(exact, sort_keys=True).encode()).hexdigest()
+
+
+class Decision(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+class Scope(StrEnum):
+    ONCE = "once"
+    CONVERSATION = "conversation"
+    ALWAYS = "always"
+
+
+class Reach(Record):
+    """What a grant covers: one kind of effect on one folder, file, site or recipient."""
+
+    kind: Kind
+    target: str
+
+
+class Grant(Record):
+    id: str
+    reach: Reach
+    scope: Scope
+    conversation: str = ""
+    expires: float | None = None
+
+
+class Verdict(Record):
+    decision: Decision
+    rule: str  # which step decided, such as "labels:destination"
+    reason: str  # the same, as a sentence for the owner
+    policy: str  # the version of the policy
+    reach: tuple[Reach, ...] = ()  # what a lasting yes would grant; empty where it is once only
+    grants: tuple[str, ...] = ()  # the grants that it rests on
+
+
+class Outcome(StrEnum):
+    VERIFIED = "verified"  # read back afterwards
+    DONE = "done"  # nothing to read back
+    FAILED = "failed"
+    DENIED = "denied"
+    UNKNOWN = "unknown"

@@ -1,0 +1,29 @@
+"""Failures that are expected, and worded for whoever must act on them."""
+
+
+class GillieError(Exception):
+    """Its text goes to the owner as it is: one sentence that names the cause and the next step."""
+
+
+class NotFound(GillieError):
+    """The owner named something that does not exist."""
+
+
+class TooLarge(GillieError):
+    """Input past a stated limit."""
+
+
+class StorageError(GillieError):
+    """The home cannot be read or written."""
+
+
+class ToolError(Exception):
+    """A call was refused or failed without effect. Its text goes to the model, to put right."""
+
+
+class ModelError(GillieError):
+    """No model answered, after all retries and fallbacks."""
+
+
+class ContextOverflow(ModelError):
+    """The prompt did not fit. `Model.window` reports the true size from now on, if it was stated."""

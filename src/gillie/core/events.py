@@ -1,0 +1,192 @@
+"""Whatever happens is an event: an envelope with no personal text, and a payload."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from gillie.core.actions import Action, Effect, Grant, Outcome, Scope, Verdict
+from gillie.core.labels import Labels
+from gillie.core.messages import Image, Message, Role, ToolSpec, Usage
+from gillie.core.records import Record
+from gillie.core.tools import Excerpt, Question
+
+MAIN = "main"  # the one conversation that every home has
+
+PAYLOADS: dict[tuple[str, int], type["Payload"]] = {}
+
+
+class Payload(Record):
+    """A field may be added with a default. Any other change needs a new `version`."""
+
+    type: ClassVar[str]
+    version: ClassVar[int] = 1
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        PAYLOADS[cls.type, cls.version] = cls
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    position: int  # the order in this journal alone; never stored in a payload
+    id: str  # "device:seq", the same on every device
+    clock: int  # hybrid logical clock: milliseconds, shifted left by 16 bits for a counter
+    type: str
+    conversation: str
+    run: str
+    labels: Labels
+    payload: Payload | None  # None where it is withheld, erased, or of an unknown type
+
+    @property
+    def time(self) -> float:
+        return (self.clock >> 16) / 1000
+
+
+class ConversationOpened(Payload):
+    type = "conversation.opened"
+    name: str
+
+
+class OwnerMessage(Payload):
+    type = "owner.message"
+    text: str
+    zone: str  # where the owner was, so that the message's time always reads the same
+    attachments: tuple[str, ...] = ()  # paths in the workspace
+    key: str = ""  # chosen by the client, so that sending again adds nothing
+
+
+class RunStarted(Payload):
+    type = "run.started"
+
+
+class RunWaiting(Payload):
+    type = "run.waiting"
+
+
+class StopRequested(Payload):
+    type = "run.stopping"
+
+
+class RunEnded(Payload):
+    type = "run.ended"
+    status: Literal["done", "failed", "stopped"]
+    reason: str = ""
+    retry: bool = False  # no model answered, so trying again may help
+
+
+class Notice(Payload):
+    """The kernel's own words to the owner."""
+
+    type = "notice"
+    text: str
+
+
+class PauseSet(Payload):
+    type = "pause.set"
+    paused: bool
+
+
+class PromptSet(Payload):
+    """The fixed start of the requests that follow."""
+
+    type = "prompt.set"
+    system: str
+    tools: tuple[ToolSpec, ...]
+
+
+class ModelReplied(Payload):
+    type = "model.replied"
+    message: Message
+    usage: Usage
+    cost: float | None
+    seconds: float
+    cut_off: bool = False
+    # With the events before it, these three are enough to show again what the model saw.
+    prompt: str = ""  # the `prompt.set` event
+    heard: tuple[str, ...] = ()  # the owner's messages that were new to the model
+    budget: int = 0
+
+
+class ModelCalled(Payload):
+    """The bill for one request, whatever it was for."""
+
+    type = "model.called"
+    role: Role
+    model: str
+    usage: Usage
+    cost: float | None
+    seconds: float
+    error: str = ""
+
+
+class Summarised(Payload):
+    type = "context.summarised"
+    text: str
+    through: str  # the last event that the summary stands for
+    since: str  # the oldest run of which something stays in the prompt
+
+
+class ContextCleared(Payload):
+    """After a quiet gap, untrusted and health content leaves the prompt."""
+
+    type = "context.cleared"
+
+
+class ApprovalAsked(Payload):
+    type = "approval.asked"
+    id: str
+    call: str
+    action: Action
+    verdict: Verdict
+    expires: float
+
+
+class ApprovalSettled(Payload):
+    type = "approval.settled"
+    id: str
+    answer: Literal["approved", "denied", "expired", "withdrawn"]
+    scope: Scope = Scope.ONCE
+    by: str = ""  # where the owner answered: terminal, app, api
+
+
+class GrantGiven(Payload):
+    type = "grant.given"
+    grant: Grant
+
+
+class GrantRevoked(Payload):
+    type = "grant.revoked"
+    id: str
+
+
+class Intent(Payload):
+    """On disk before the effect starts."""
+
+    type = "call.intent"
+    call: str
+    action: Action
+    verdict: Verdict
+
+
+class CallHeld(Payload):
+    """A running call came to something that it had no leave for, and stopped short of it."""
+
+    type = "call.held"
+    call: str
+    effect: Effect
+
+
+class Receipt(Payload):
+    type = "call.receipt"
+    call: str
+    tool: str
+    outcome: Outcome
+    summary: str
+    text: str  # the whole result, of which the model may see a part
+    changed: bool = False  # the action was more than a read
+    seconds: float = 0
+    verdict: Verdict | None = None
+    images: tuple[Image, ...] = ()
+    links: tuple[str, ...] = ()
+    question: Question | None = None
+    opens: str = ""
+    excerpt: Excerpt | None = None

@@ -1,0 +1,77 @@
+"""What a tool is handed to reach the world with. Each handle is scoped to one allowed call."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+
+class Folders(Protocol):
+    workspace: Path
+
+    def resolve(self, path: str, *, follow: bool = True) -> Path:
+        """The real, absolute place that a model's path names. Raises `ToolError` for no path at all.
+
+        Without `follow`, a link in the last part stays a link, as moving and deleting need.
+        """
+
+    def show(self, path: Path) -> str:
+        """A path as people write it: relative inside the workspace, else absolute."""
+
+    def off_limits(self, path: Path) -> bool:
+        """Whether a resolved path is one that no tool may touch. Walks of folders must skip these."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str  # after redirects
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+    cut: bool = False  # the body was longer than the limit
+
+
+class Network(Protocol):
+    async def get(
+        self,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        secret_headers: Mapping[str, str] | None = None,
+        limit: int = 10_000_000,
+    ) -> Page:
+        """Fetch a URL with every hop checked, or raise `ToolError`.
+
+        `secret_headers` maps a header to the name of a secret, which goes to its own host alone.
+        """
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    output: str  # standard output and standard error, in the order written
+    cut: bool = False
+
+
+class Commands(Protocol):
+    async def run(self, command: str) -> Finished:
+        """Run a shell command in the workspace. Cancelling ends it with all that it started."""
+
+
+class Secrets(Protocol):
+    """The vault, as the kernel's own parts see it. No tool is handed this."""
+
+    def get(self, name: str) -> str | None: ...
+
+    def set(self, name: str, value: str, host: str = "") -> None: ...
+
+    def delete(self, name: str) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    folders: Folders
+    net: Network
+    commands: Commands
+    conversation: str
+    key: str  # the same across retries and restarts of one call, for tools that can be idempotent

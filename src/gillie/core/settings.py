@@ -1,0 +1,109 @@
+"""Everything that `config.toml` can say, with its default."""
+
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field
+
+from gillie.core.actions import Decision
+from gillie.core.records import Record
+
+Mode = Literal["cautious", "balanced", "hands-off"]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        if name:
+            ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("should be a time zone such as Europe/Berlin") from None
+    return name
+
+
+def _model_name(name: str) -> str:
+    provider, _, model = name.partition(":")
+    if name and not (provider and model):
+        raise ValueError("should be provider:model, such as ollama:qwen3")
+    return name
+
+
+ModelName = Annotated[str, AfterValidator(_model_name)]
+Count = Annotated[int, Field(gt=0)]
+Amount = Annotated[float, Field(gt=0)]
+
+
+class Price(Record):
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cached: float | None = None
+
+
+class ModelSettings(Record):
+    light: ModelName = ""
+    screen: ModelName = ""
+    embeddings: ModelName = ""
+    images: ModelName = ""
+    fallbacks: tuple[ModelName, ...] = ()
+    window: Annotated[int, Field(ge=0)] = 0  # 0: ask the server, or look it up
+    tool_calls: Literal["auto", "native", "constrained"] = "auto"
+    first_token_seconds: Amount = 600
+    gap_seconds: Amount = 120
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+
+class Limits(Record):
+    steps: Count = 60
+    repeats: Count = 4
+    run_tokens: Count = 3_000_000
+    run_dollars: Amount = 2
+    day_dollars: Amount = 10
+    command_seconds: Amount = 300
+    approval_hours: Amount = 24
+    quiet_minutes: Amount = 30
+
+
+class Rule(Record):
+    tool: str  # this and the values of `arguments` are patterns with * and ?
+    decision: Decision
+    arguments: dict[str, str] = Field(default_factory=dict)
+    reason: str = ""
+
+
+class PolicySettings(Record):
+    disabled: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    always_ask: tuple[str, ...] = ()
+    always_allow: tuple[str, ...] = ()
+
+
+class SearchSettings(Record):
+    provider: Literal["duckduckgo", "searxng", "brave"] = "duckduckgo"
+    url: str = ""  # SearXNG's address; for the others, it replaces the usual one
+
+
+class NetworkSettings(Record):
+    fake_ip: bool = False
+
+
+class ServerSettings(Record):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 7433
+    names: tuple[str, ...] = ()  # host names, besides localhost, under which the app is opened
+
+
+class Settings(Record):
+    model: ModelName = ""
+    base_url: str = ""
+    api_key: str = Field(default="", repr=False)
+    mode: Mode = "balanced"
+    timezone: Annotated[str, AfterValidator(_known_zone)] = ""  # empty: this computer's
+    addresses: tuple[str, ...] = ()
+    workspace: str = "~/Gillie"
+    models: ModelSettings = Field(default_factory=ModelSettings)
+    limits: Limits = Field(default_factory=Limits)
+    policy: PolicySettings = Field(default_factory=PolicySettings)
+    search: SearchSettings = Field(default_factory=SearchSettings)
+    network: NetworkSettings = Field(default_factory=NetworkSettings)
+    server: ServerSettings = Field(default_factory=ServerSettings)

@@ -1,0 +1,80 @@
+"""A tool is a typed function with a docstring, and a `describe` that says what a call would do."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gillie.core.actions import Action
+from gillie.core.arguments import Parameters
+from gillie.core.handles import Context
+from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.messages import Image, ToolSpec
+from gillie.core.records import Record
+
+ALWAYS_OPEN = ""
+
+
+class Question(Record):
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class Excerpt(Record):
+    """Marks a result as a part of an earlier one, so that paging goes on from the original."""
+
+    of: str
+    offset: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    text: str  # for the model; the kernel caps and pages it
+    labels: Labels = NO_LABELS  # of what was read
+    images: tuple[Image, ...] = ()
+    links: tuple[str, ...] = ()  # result links of the chosen search provider
+    failed: bool = False  # it ran and went wrong, like a command that exits with 1
+    question: Question | None = None  # the run waits for the owner's answer
+    opens: str = ""  # a group of tools to show from now on
+    excerpt: Excerpt | None = None
+
+
+Function = Callable[..., Result | Awaitable[Result]]
+Describe = Callable[..., Action]
+Verify = Callable[[Context, Action], bool]
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`function` and `describe` both take a `Context` and then the arguments by name.
+
+    A plain function runs in a thread. `describe` changes nothing, and raises `ToolError` for a call
+    that cannot work. `verify` reads back whether the recorded action has taken effect; it is also
+    asked after a crash, so it relies on the action alone.
+    """
+
+    function: Function
+    describe: Describe
+    verify: Verify | None = None
+    group: str = ALWAYS_OPEN
+    timeout: float = 60.0
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @cached_property
+    def parameters(self) -> Parameters:
+        return Parameters(self.function)
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        description = " ".join((inspect.getdoc(self.function) or "").split())
+        return ToolSpec(name=self.name, description=description, parameters=self.parameters.schema)
+
+
+def tool(describe: Describe, **options: Any) -> Callable[[Function], Tool]:
+    """Make a function a `Tool`. The options are that class's fields."""
+    return lambda function: Tool(function, describe, **options)

@@ -1,0 +1,50 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import contextlib
+import errno
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from gillie.core.errors import StorageError
+from gillie.core.records import new_id
+
+
+def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
+    draft = path.with_name(f".gillie-{new_id(8)}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:  # noqa: PTH123
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new or removed name last. Windows and some file systems cannot, and need not."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def disk_full(path: Path) -> StorageError:
+    return StorageError(f"The disk that holds {path} is full: free some space, then try again.")
+
+
+@contextlib.contextmanager
+def storing(path: Path) -> Iterator[None]:
+    """Turn the system's errors about a file or folder into a sentence for the owner."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise disk_full(path) from error
+        raise StorageError(
+            f"Gillie cannot use {path} ({error.strerror}): check that place and its permissions."
+        ) from error
