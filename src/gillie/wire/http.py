@@ -1,0 +1,45 @@
+"""One way to make an HTTP client, so that every part treats proxies alike."""
+
+import ipaddress
+import ssl
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from gillie import __version__
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower().rstrip(".").rpartition(".")[2] == "localhost"
+
+
+def proxy_for(url: str) -> str | None:
+    """The system's proxy for an address: none for this computer, or for what `NO_PROXY` lists."""
+    parts = urlsplit(url)
+    if is_loopback(parts.hostname or ""):
+        return None
+    import urllib.request
+
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _trusted_roots() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
+
+
+def new_client(url: str, **options: Any) -> httpx2.AsyncClient:
+    """A client for the one origin of `url`. It follows no redirects, since they may lead elsewhere."""
+    # Loading the roots takes tens of milliseconds. Plain HTTP gets a context that trusts nobody.
+    tls = _trusted_roots() if url.lower().startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    headers = {"User-Agent": f"Gillie/{__version__}", **options.pop("headers", {})}
+    return httpx2.AsyncClient(verify=tls, proxy=proxy_for(url), trust_env=False, headers=headers, **options)
