@@ -1,0 +1,68 @@
+"""The folder of downloaded models. It lies outside the home, so that all of a user's homes share it."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gillie.core.errors import ModelError
+from gillie.home.files import storing
+from gillie.models.local.catalogue import CATALOGUE, PROJECTOR, WEIGHTS, Entry, find
+
+_FILE_WINDOW = 16_384  # for a file of the owner's; llama.cpp lowers it to what the model knows
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFile:
+    name: str
+    path: Path
+    window: int
+    projector: Path | None = None
+
+
+class Store:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        chosen = environment.get("GILLIE_MODELS")
+        self.root = (Path(chosen).expanduser() if chosen else _cache(environment)).absolute()
+        self.servers = self.root / "servers"  # locks, logs, and the address and key of each
+
+    def create(self) -> None:
+        with storing(self.root):
+            self.servers.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def folder(self, entry: Entry) -> Path:
+        return self.root / entry.name
+
+    def has(self, entry: Entry) -> bool:
+        """The weights are put in place last, so a model that has them is whole."""
+        return (self.folder(entry) / WEIGHTS).is_file()
+
+    def installed(self) -> list[Entry]:
+        return [entry for entry in CATALOGUE if self.has(entry)]
+
+    def locate(self, name: str) -> ModelFile:
+        """The file that a catalogue name or a path stands for, or a `ModelError`."""
+        name = name.removeprefix("local:")
+        if entry := find(name):
+            if not self.has(entry):
+                raise ModelError(f"{entry.name} is not downloaded: run `gillie model pull {entry.name}`.")
+            projector = self.folder(entry) / PROJECTOR
+            weights = self.folder(entry) / WEIGHTS
+            return ModelFile(entry.name, weights, entry.window, projector if projector.is_file() else None)
+        with storing(Path(name)):
+            if (path := Path(name).expanduser()).is_file():
+                return ModelFile(path.name, path.absolute(), _FILE_WINDOW)
+        raise ModelError(
+            f"{name} is neither a GGUF file nor a model that Gillie knows: "
+            "see `gillie model list`, then run `gillie model pull NAME`."
+        )
+
+
+def _cache(environment: Mapping[str, str]) -> Path:
+    if sys.platform == "win32":
+        folder = environment.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        folder = "~/Library/Caches"
+    else:
+        folder = environment.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(folder).expanduser() / "gillie" / "models"
