@@ -68,8 +68,15 @@ class Action(Record):
     def digest(self) -> str:
         """The hash that an approval is bound to. Who named a target is not part of what is done."""
         effects = [(effect.kind, effect.target, effect.place) for effect in self.effects]
-        exact = [self.tool, self.arguments, self.risk, effects, self.facts, self.warnings]
-        return hashlib.sha256(json.dumps(exact, sort_keys=True).encode()).hexdigest()
+        return _hash([self.tool, self.arguments, self.risk, effects, self.facts, self.warnings])
+
+    def signature(self) -> str:
+        """The same for every call of this tool with these arguments, whatever has changed since."""
+        return _hash([self.tool, self.arguments])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 class Decision(StrEnum):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from gillie.core.actions import Action, Effect, Grant, Outcome, Scope, Verdict
-from gillie.core.labels import Labels
+from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, Message, Role, ToolSpec, Usage
 from gillie.core.records import Record
 from gillie.core.tools import Excerpt, Question
@@ -121,7 +121,7 @@ class ModelCalled(Payload):
 class Summarised(Payload):
     type = "context.summarised"
     text: str
-    through: str  # the last event that the summary stands for
+    through: int  # the clock of the last turn that the summary stands for
     since: str  # the oldest run of which something stays in the prompt
 
 
@@ -183,6 +183,7 @@ class Receipt(Payload):
     summary: str
     text: str  # the whole result, of which the model may see a part
     changed: bool = False  # the action was more than a read
+    read: Labels = NO_LABELS  # of the result itself; the event also has those of the run
     seconds: float = 0
     verdict: Verdict | None = None
     images: tuple[Image, ...] = ()

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from gillie.core.actions import Decision
 from gillie.core.records import Record
@@ -65,6 +65,9 @@ class Limits(Record):
 
 
 class Rule(Record):
+    # A mistyped key would make the rule wider than it was meant to be.
+    model_config = ConfigDict(extra="forbid")
+
     tool: str  # this and the values of `arguments` are patterns with * and ?
     decision: Decision
     arguments: dict[str, str] = Field(default_factory=dict)

@@ -1,6 +1,5 @@
 """One way to make an HTTP client, so that every part treats proxies alike."""
 
-import ipaddress
 import ssl
 from functools import cache
 from typing import Any
@@ -9,13 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from gillie import __version__
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower().rstrip(".").rpartition(".")[2] == "localhost"
+from gillie.wire.hosts import is_loopback
 
 
 def proxy_for(url: str) -> str | None:

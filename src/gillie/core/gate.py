@@ -1,0 +1,42 @@
+"""The one door between a model's wishes and the world, as the loop sees it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from gillie.core.events import Event, Payload
+from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.messages import ToolCall, ToolSpec
+
+
+class Recorder(Protocol):
+    def __call__(
+        self, payload: Payload, labels: Labels = NO_LABELS, sources: Sequence[str] = (), durable: bool = True
+    ) -> Event:
+        """Add an event to the run, if this process still holds the run's lease."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What the Sentinel needs to know about the prompt from which calls came."""
+
+    conversation: str
+    run: str
+    reply: str  # the event that holds the calls
+    labels: Labels
+    typed: Sequence[str]  # the owner's own words
+    untrusted: Sequence[str]  # what others wrote
+    links: Collection[str]  # from the chosen search provider
+    steered: bool  # the owner has written since the model decided on these calls
+    record: Recorder
+
+
+class Gate(Protocol):
+    def specs(self, groups: Collection[str], *, opened: bool = True) -> tuple[ToolSpec, ...]:
+        """The enabled tools that are shown while these groups are open, or all the others."""
+
+    async def advance(self, calls: Sequence[ToolCall], scene: Scene) -> None:
+        """Take the next step with calls that have no receipt. It records nothing while all wait."""
+
+    def abandon(self, calls: Sequence[ToolCall], scene: Scene) -> None:
+        """Give each call its receipt without running it, and withdraw its approval."""

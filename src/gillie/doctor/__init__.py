@@ -1,0 +1,1 @@
+"""Runs every package's probes."""

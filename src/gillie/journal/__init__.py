@@ -1,0 +1,1 @@
+"""The journal: every event in one SQLite file, chained by hashes."""

@@ -1,0 +1,106 @@
+"""The SQLite connection: how it is opened, its transactions, and its failures in plain words."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from gillie.core.errors import StorageError
+from gillie.home.files import disk_full
+
+BUSY_MILLISECONDS = 15_000
+NEARLY_FULL_BYTES = 1_000_000
+
+_STORAGE_FAULTS = (
+    apsw.FullError,
+    apsw.IOError,
+    apsw.CantOpenError,
+    apsw.ReadOnlyError,
+    apsw.CorruptError,
+    apsw.NotADBError,
+    apsw.BusyError,
+)
+
+
+class Database:
+    """The live file is touched through this alone: closing it any other way drops SQLite's locks."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._durable: bool | None = None
+        try:
+            self._connection = _connect(path)
+        except _STORAGE_FAULTS as error:
+            raise self._explain(error) from error
+
+    def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """Run statements and give their rows."""
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except _STORAGE_FAULTS as error:
+            raise self._explain(error) from error
+
+    def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
+        rows = self.run(sql, values)
+        return rows[0][0] if rows else None
+
+    @contextlib.contextmanager
+    def transaction(self, durable: bool = True) -> Iterator[None]:
+        """All or nothing, with no `await` inside. An inner transaction joins the outer one.
+
+        Any commit survives a killed process. A durable one survives a power cut too, and so does
+        everything committed before it.
+        """
+        if self._connection.in_transaction:
+            yield
+            return
+        if durable != self._durable:
+            self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self._durable = durable
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self.run("ROLLBACK")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _explain(self, error: apsw.Error) -> StorageError:
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return StorageError(f"{self.path} is damaged: move it aside to start anew, or restore a copy.")
+        if isinstance(error, apsw.BusyError):
+            return StorageError(f"Another program keeps {self.path} locked: close it, then try again.")
+        if isinstance(error, apsw.FullError) or shutil.disk_usage(self.path.parent).free < NEARLY_FULL_BYTES:
+            return disk_full(self.path)
+        return StorageError(
+            f"Gillie cannot write to {self.path} ({error}): check the disk's free space and the "
+            "file's permissions, then try again."
+        )
+
+
+def _connect(path: Path) -> apsw.Connection:
+    try:
+        return _open(path, "PRAGMA journal_mode = WAL")
+    except (apsw.IOError, apsw.CantOpenError, apsw.ProtocolError):
+        # Network file systems lack the shared memory of WAL. Only an exclusive lock can leave it.
+        leave = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL"
+        return _open(path, leave)
+
+
+def _open(path: Path, journal_mode: str) -> apsw.Connection:
+    connection = apsw.Connection(str(path))
+    try:
+        connection.set_busy_timeout(BUSY_MILLISECONDS)
+        connection.execute(
+            f"{journal_mode}; PRAGMA secure_delete = ON; SELECT 1 FROM sqlite_schema"
+        ).fetchall()
+    except apsw.Error:
+        connection.close()
+        raise
+    return connection

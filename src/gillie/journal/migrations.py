@@ -1,0 +1,50 @@
+"""The tables that cannot be rebuilt, as ordered steps. A released step is never changed."""
+
+from collections.abc import Sequence
+
+from gillie.core.errors import StorageError
+from gillie.journal.database import Database
+
+MIGRATIONS = (
+    """
+    CREATE TABLE events (
+        position INTEGER PRIMARY KEY,
+        device TEXT NOT NULL,
+        seq INTEGER NOT NULL,
+        clock INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        conversation TEXT NOT NULL,
+        run TEXT NOT NULL,
+        labels TEXT NOT NULL,
+        content BLOB NOT NULL,
+        previous BLOB NOT NULL,
+        UNIQUE (device, seq)
+    );
+    CREATE INDEX events_by_conversation ON events (conversation);
+    CREATE TABLE contents (
+        position INTEGER PRIMARY KEY REFERENCES events,
+        state TEXT NOT NULL CHECK (state IN ('present', 'withheld', 'erased')),
+        labels TEXT NOT NULL,
+        sources TEXT NOT NULL,
+        salt BLOB,
+        body TEXT
+    );
+    CREATE TABLE devices (
+        id TEXT PRIMARY KEY, here INTEGER NOT NULL, seq INTEGER NOT NULL, clock INTEGER NOT NULL,
+        head BLOB NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE leases (conversation TEXT PRIMARY KEY, fence INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
+    """,
+)
+
+
+def migrate(database: Database, migrations: Sequence[str] = MIGRATIONS) -> None:
+    applied = database.value("PRAGMA user_version")
+    if applied > len(migrations):
+        raise StorageError(f"{database.path} was written by a newer Gillie: upgrade this one to open it.")
+    for number, step in enumerate(migrations[applied:], start=applied + 1):
+        with database.transaction():
+            database.run(step)
+            database.run(f"PRAGMA user_version = {number}")

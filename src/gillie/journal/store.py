@@ -1,0 +1,218 @@
+"""Adding events, reading them back, and keeping the tables that are derived from them."""
+
+import asyncio
+import contextlib
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
+
+from gillie.core.events import PAYLOADS, Event, Payload
+from gillie.core.labels import NO_LABELS, Label, Labels
+from gillie.core.records import new_id
+from gillie.home.folder import Home
+from gillie.home.locks import lock
+from gillie.journal.chain import Envelope, content_hash
+from gillie.journal.database import Database
+from gillie.journal.migrations import migrate
+
+PAGE = 200
+
+P = TypeVar("P", bound=Payload)
+
+
+@dataclass(frozen=True, slots=True)
+class Projection:
+    """Tables that follow from events. Raise `version` after any change, and they are built anew."""
+
+    name: str
+    version: int
+    schema: str
+    follows: tuple[type[Payload], ...]
+    apply: Callable[[Database, Event], None]
+
+
+class Journal:
+    """Any number of processes may have one journal open. Each uses it from a single thread."""
+
+    def __init__(
+        self, home: Home, projections: Sequence[Projection] = (), now: Callable[[], float] = time.time
+    ) -> None:
+        self.home, self.now = home, now
+        self._projections = projections
+        self._watchers: set[asyncio.Event] = set()
+        with lock(home.lock("journal"), seconds=120):
+            self.db = Database(home.journal)
+            migrate(self.db)
+            self.device = self._this_device()
+            built = dict(self.db.run("SELECT name, version FROM projections"))
+            for projection in projections:
+                if built.get(projection.name) != projection.version:
+                    self.rebuild(projection)
+
+    def append(
+        self,
+        payload: Payload,
+        labels: Labels = NO_LABELS,
+        sources: Sequence[str] = (),
+        durable: bool = True,
+        *,
+        conversation: str = "",
+        run: str = "",
+    ) -> Event:
+        """`sources` are the events that the content derives from, for forgetting to follow."""
+        body, salt, lineage, marks = (
+            _encode(payload),
+            os.urandom(16),
+            " ".join(sources),
+            " ".join(sorted(labels)),
+        )
+        content = content_hash(salt, lineage, body.encode())
+        with self.db.transaction(durable):
+            [(seq, clock, previous)] = self.db.run("SELECT seq + 1, clock, head FROM devices WHERE here")
+            clock = max(clock + 1, int(self.now() * 1000) << 16)
+            envelope = Envelope(
+                self.device,
+                seq,
+                clock,
+                payload.type,
+                payload.version,
+                conversation,
+                run,
+                marks,
+                content,
+                previous,
+            )
+            position = self.db.value(
+                "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING position", envelope
+            )
+            self.db.run(
+                "INSERT INTO contents VALUES (?, 'present', ?, ?, ?, ?)",
+                (position, marks, lineage, salt, body),
+            )
+            self.db.run(
+                "UPDATE devices SET seq = ?, clock = ?, head = ? WHERE here", (seq, clock, envelope.hash())
+            )
+            event = Event(
+                position, f"{self.device}:{seq}", clock, payload.type, conversation, run, labels, payload
+            )
+            for projection in self._projections:
+                if isinstance(payload, projection.follows):
+                    projection.apply(self.db, event)
+        for watcher in self._watchers:
+            watcher.set()
+        return event
+
+    def head(self) -> int:
+        """The position of the newest event."""
+        return int(self.db.value("SELECT max(position) FROM events") or 0)
+
+    def after(
+        self, position: int, conversation: str | None = None, until: int | None = None
+    ) -> Iterator[Event]:
+        """Events in order, read a page at a time."""
+        where, values = "position > ? AND position <= ?", [until if until is not None else 1 << 62]
+        extra = [] if conversation is None else [conversation]
+        if extra:
+            where += " AND conversation = ?"
+        while True:
+            page = self.select(f"{where} ORDER BY position LIMIT {PAGE}", (position, *values, *extra))
+            yield from page
+            if len(page) < PAGE:
+                return
+            position = page[-1].position
+
+    def select(self, where: str, values: Sequence[Any] = ()) -> list[Event]:
+        rows = self.db.run(
+            "SELECT position, device || ':' || seq, clock, type, conversation, run, events.labels, version, body "
+            f"FROM events LEFT JOIN contents USING (position) WHERE {where}",
+            values,
+        )
+        return [_decode(*row) for row in rows]
+
+    def find(self, event_id: str) -> Event | None:
+        device, _, seq = event_id.partition(":")
+        return next(iter(self.select("device = ? AND seq = ?", (device, seq))), None)
+
+    def payload(self, position: int, kind: type[P]) -> P | None:
+        """The content of the event that a projection points to, unless it is gone."""
+        events = self.select("position = ?", (position,))
+        return events[0].payload if events and isinstance(events[0].payload, kind) else None
+
+    @contextlib.contextmanager
+    def watch(self) -> Iterator[asyncio.Event]:
+        """A flag that is set by each event of this process. Those of others are found by looking."""
+        flag = asyncio.Event()
+        self._watchers.add(flag)
+        try:
+            yield flag
+        finally:
+            self._watchers.remove(flag)
+
+    def rebuild(self, projection: Projection) -> None:
+        types = json.dumps([kind.type for kind in projection.follows])
+        with self.db.transaction():
+            for table in re.findall(r"CREATE TABLE (\w+)", projection.schema):
+                self.db.run(f"DROP TABLE IF EXISTS {table}")
+            self.db.run(projection.schema)
+            position = 0
+            while page := self.select(
+                f"position > ? AND type IN (SELECT value FROM json_each(?)) ORDER BY position LIMIT {PAGE}",
+                (position, types),
+            ):
+                for event in page:
+                    projection.apply(self.db, event)
+                position = page[-1].position
+            self.db.run("REPLACE INTO projections VALUES (?, ?)", (projection.name, projection.version))
+
+    def close(self) -> None:
+        self.db.close()
+
+    def _this_device(self) -> str:
+        device = self.db.value("SELECT id FROM devices WHERE here")
+        if device is None:
+            device = new_id()
+            self.db.run("INSERT INTO devices VALUES (?, 1, 0, 0, x'')", (device,))
+        return str(device)
+
+
+async def pause(flag: asyncio.Event, seconds: float) -> None:
+    """Wait until a flag of `Journal.watch` is set, or it is time to look for others' events."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await flag.wait()
+    flag.clear()
+
+
+def _encode(payload: Payload) -> str:
+    try:
+        return payload.model_dump_json()
+    except PydanticSerializationError:
+        # Half a surrogate pair, from a model or a file name, has no form in UTF-8.
+        text = json.dumps(payload.model_dump(), ensure_ascii=False, default=sorted)
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def _decode(
+    position: int,
+    event_id: str,
+    clock: int,
+    kind: str,
+    conversation: str,
+    run: str,
+    labels: str,
+    version: int,
+    body: str | None,
+) -> Event:
+    payload = None
+    if body is not None and (known := PAYLOADS.get((kind, version))):
+        with contextlib.suppress(ValidationError):  # `log --verify` reports damage; the rest stays usable
+            payload = known.model_validate_json(body)
+    marks = frozenset(label for label in Label if label in labels.split()) if labels else NO_LABELS
+    return Event(position, event_id, clock, kind, conversation, run, marks, payload)

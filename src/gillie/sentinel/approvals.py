@@ -1,0 +1,96 @@
+"""Requests for the owner's yes. Each is bound to one exact action, expires, and settles once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gillie.core.actions import Action, Scope
+from gillie.core.errors import GillieError, NotFound
+from gillie.core.events import ApprovalAsked, ApprovalSettled
+from gillie.journal.store import Journal
+from gillie.sentinel.grants import Grants
+
+Answer = Literal["approved", "denied", "expired", "withdrawn"]
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    asked: ApprovalAsked
+    conversation: str
+    run: str
+    digest: str
+    answer: Answer | None
+
+
+class Approvals:
+    def __init__(self, journal: Journal, grants: Grants) -> None:
+        self._journal, self._grants = journal, grants
+
+    def open(self, conversation: str | None = None) -> list[Approval]:
+        where = "answer IS NULL AND expires > ?1 AND (?2 IS NULL OR conversation = ?2)"
+        return self._select(where, (self._journal.now(), conversation))
+
+    def latest(self, call: str) -> Approval | None:
+        return next(reversed(self._select("call = ?", (call,))), None)
+
+    def was_denied(self, action: Action, run: str) -> bool:
+        denied = self._select("run = ? AND answer = 'denied'", (run,))
+        return any(each.asked.action.signature() == action.signature() for each in denied)
+
+    def settle(
+        self,
+        approval_id: str,
+        approved: bool,
+        scope: Scope = Scope.ONCE,
+        by: str = "",
+        hours: float | None = None,
+    ) -> tuple[Approval, Scope]:
+        """Record the owner's answer, and give the scope that it got: a warned action has only once."""
+        self.expire()
+        with self._journal.db.transaction():
+            approval = self._still_open(approval_id)
+            reach = approval.asked.verdict.reach
+            scope = scope if approved and reach else Scope.ONCE
+            self._close(approval, "approved" if approved else "denied", scope, by)
+            expires = self._journal.now() + hours * 3600 if hours else None
+            for each in reach if scope != Scope.ONCE else ():
+                self._grants.give(each, scope, approval.conversation, expires)
+        return approval, scope
+
+    def withdraw(self, call: str) -> None:
+        self._close_all("call = ?", (call,), "withdrawn")
+
+    def expire(self) -> None:
+        """No answer is never a yes."""
+        self._close_all("expires <= ?", (self._journal.now(),), "expired")
+
+    def _still_open(self, approval_id: str) -> Approval:
+        found = self._select("id = ?", (approval_id.strip().lower(),))
+        if not found:
+            raise NotFound(f"There is no approval {approval_id}: gillie approvals lists the open ones.")
+        if answer := found[0].answer:
+            was = "has expired" if answer == "expired" else f"was already {answer}"
+            raise GillieError(f"Approval {approval_id} {was}: ask for it again if you still want it.")
+        return found[0]
+
+    def _close_all(self, where: str, values: Sequence[Any], answer: Answer) -> None:
+        where = f"answer IS NULL AND {where}"
+        if self._select(where, values):  # look first, so that an idle Gillie never writes
+            with self._journal.db.transaction():
+                for approval in self._select(where, values):
+                    self._close(approval, answer)
+
+    def _close(self, approval: Approval, answer: Answer, scope: Scope = Scope.ONCE, by: str = "") -> None:
+        settled = ApprovalSettled(id=approval.asked.id, answer=answer, scope=scope, by=by)
+        self._journal.append(settled, conversation=approval.conversation, run=approval.run)
+
+    def _select(self, where: str, values: Sequence[Any]) -> list[Approval]:
+        rows = self._journal.db.run(
+            f"SELECT position, conversation, run, digest, answer FROM approvals WHERE {where} ORDER BY position",
+            values,
+        )
+        return [
+            Approval(asked, *rest)
+            for position, *rest in rows
+            if (asked := self._journal.payload(position, ApprovalAsked))
+        ]

@@ -1,0 +1,32 @@
+"""How far each tool call has come."""
+
+from gillie.core.actions import Action, Effect
+from gillie.core.events import CallHeld, Event, Intent
+from gillie.journal.store import Journal
+
+
+class Calls:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def cut_off(self, call: str) -> Intent | None:
+        """The intent of a call that started and never got its receipt."""
+        position = self._journal.db.value(
+            "SELECT intent FROM calls WHERE call = ? AND receipt IS NULL", (call,)
+        )
+        return self._journal.payload(position, Intent) if position else None
+
+    def held(self, call: str) -> tuple[Effect, ...]:
+        """What earlier attempts at a call came to, and had no leave for."""
+        positions = self._journal.db.value("SELECT holds FROM calls WHERE call = ?", (call,)) or ""
+        holds = (self._journal.payload(int(position), CallHeld) for position in positions.split())
+        return tuple(hold.effect for hold in holds if hold)
+
+    def may_have_happened(self, action: Action, run: str) -> bool:
+        query = "SELECT signature FROM calls WHERE run = ? AND outcome = 'unknown'"
+        return any(signature == action.signature() for (signature,) in self._journal.db.run(query, (run,)))
+
+    def receipt(self, call: str) -> Event | None:
+        return next(
+            iter(self._journal.select("position = (SELECT receipt FROM calls WHERE call = ?)", (call,))), None
+        )

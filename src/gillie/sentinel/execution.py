@@ -1,0 +1,66 @@
+"""Running one allowed call: execute, verify, and say truly how it came out."""
+
+import asyncio
+import inspect
+import logging
+
+from gillie.core.actions import Action, Effect, Outcome, Risk
+from gillie.core.errors import GillieError, ToolError
+from gillie.core.handles import Context
+from gillie.core.records import Json
+from gillie.core.tools import Result, Tool
+
+log = logging.getLogger(__name__)
+
+
+class Held(Exception):
+    """Raised by a handle, through the tool, for an effect that the owner must be asked about."""
+
+    def __init__(self, effect: Effect) -> None:
+        self.effect = effect
+
+
+async def execute(tool: Tool, context: Context, arguments: Json, action: Action) -> tuple[Outcome, Result]:
+    try:
+        async with asyncio.timeout(tool.timeout):
+            result = await _call(tool, context, arguments)
+    except Held:
+        raise
+    except (ToolError, GillieError) as error:
+        return Outcome.FAILED, Result(str(error))
+    except TimeoutError:
+        return interrupted(tool, context, action, "It ran out of time")
+    except Exception as error:
+        log.exception("The tool %s broke", tool.name)
+        return interrupted(tool, context, action, f"It broke ({type(error).__name__}: {error})")
+    if result.failed or tool.verify is None:
+        return (Outcome.FAILED if result.failed else Outcome.DONE), result
+    if took_effect(tool, context, action):
+        return Outcome.VERIFIED, result
+    return Outcome.FAILED, Result("It ran, but reading back did not show the change.", result.labels)
+
+
+def interrupted(tool: Tool | None, context: Context, action: Action, cause: str) -> tuple[Outcome, Result]:
+    """The outcome of a call that never reported back."""
+    if action.risk == Risk.READ:
+        return Outcome.FAILED, Result(f"{cause}.")
+    if tool and took_effect(tool, context, action):
+        return Outcome.VERIFIED, Result(f"{cause}, but a check shows that it took effect.")
+    return Outcome.UNKNOWN, Result(
+        f"{cause}: outcome unknown. It may have taken effect, so do not repeat it. Check, or tell the owner."
+    )
+
+
+def took_effect(tool: Tool, context: Context, action: Action) -> bool:
+    try:
+        return tool.verify is not None and tool.verify(context, action)
+    except (OSError, ToolError):
+        return False
+
+
+async def _call(tool: Tool, context: Context, arguments: Json) -> Result:
+    if inspect.iscoroutinefunction(tool.function):
+        result = tool.function(context, **arguments)
+    else:
+        result = await asyncio.to_thread(tool.function, context, **arguments)
+    return result if isinstance(result, Result) else await result

@@ -1,0 +1,51 @@
+"""Where a path really leads: the workspace, elsewhere, or somewhere that no tool may go."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from gillie.core.actions import Place
+from gillie.core.errors import ToolError
+
+# These show running processes, with their environments and open files.
+_SYSTEM = () if sys.platform == "win32" else ("/proc", "/sys", "/dev/fd")
+LONGEST_PATH = 4_096
+
+
+class RealFolders:
+    def __init__(self, workspace: Path, closed: Sequence[Path]) -> None:
+        self.workspace = workspace
+        self._closed = tuple(_folded(path) for path in (*closed, *_SYSTEM))
+
+    def resolve(self, path: str, *, follow: bool = True) -> Path:
+        if not path.strip() or "\0" in path or len(path) > LONGEST_PATH:
+            raise ToolError("That is not a path. Give one such as notes.txt.")
+        try:
+            whole = self.workspace / os.path.expanduser(path)  # noqa: PTH111 (Path's raises for ~draft.txt)
+            if follow or whole.name in ("", ".."):
+                return Path(os.path.realpath(whole))
+            return Path(os.path.realpath(whole.parent), whole.name)
+        except (OSError, ValueError) as error:
+            raise ToolError(f"That path cannot be used: {error}.") from None
+
+    def show(self, path: Path) -> str:
+        return (
+            path.relative_to(self.workspace).as_posix() if path.is_relative_to(self.workspace) else str(path)
+        )
+
+    def off_limits(self, path: Path) -> bool:
+        return _folded(path).startswith(self._closed)
+
+    def place(self, path: Path, *, changed: bool) -> Place:
+        """Moving or deleting a folder would take along the home, if that is inside it."""
+        if self.off_limits(path) or (
+            changed and any(each.startswith(_folded(path)) for each in self._closed)
+        ):
+            return Place.OFF_LIMITS
+        return Place.WORKSPACE if path.is_relative_to(self.workspace) else Place.OUTSIDE
+
+
+def _folded(path: Path | str) -> str:
+    """Many file systems ignore case, so a closed folder is closed in every spelling."""
+    return str(path).casefold().rstrip(os.sep) + os.sep

@@ -1,0 +1,197 @@
+"""The Sentinel's decision: a pure function, in a fixed order.
+
+1. disabled tools, 2. the owner's rules, 3. the always-ask and always-allow lists, 4. labels,
+5. risk against the mode, 6. warnings.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from gillie.core.actions import Action, Decision, Effect, Grant, Kind, Origin, Place, Reach, Risk, Verdict
+from gillie.core.labels import Label, Labels
+from gillie.core.settings import Mode, PolicySettings, Rule
+from gillie.sentinel import rules
+from gillie.sentinel.addresses import site
+from gillie.sentinel.warnings import warnings_for
+
+REVISION = 1  # of the built-in steps; raise it when any verdict changes
+
+_PATHS = (Kind.READ, Kind.WRITE, Kind.DELETE)
+_CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
+
+REASONS = {
+    "disabled": "This tool is turned off.",
+    "off-limits": "That place is off limits.",
+    "rule": "One of your rules says so.",
+    "always-ask": "You chose to be asked before every use of this tool.",
+    "always-allow": "You chose to always allow this tool.",
+    "labels:private-address": "The address is on your own computer or network, and you did not type it.",
+    "labels:untrusted-destination": "This address appears only in something that others wrote.",
+    "labels:destination": "The model chose this address after reading private or untrusted content.",
+    "labels:untrusted-change": "It changes something outside the workspace after reading what others wrote.",
+    "labels:untrusted-path": "This path appears only in something that others wrote.",
+    "mode:dangerous": "It is dangerous.",
+    "mode:cautious": "In cautious mode, every change needs your yes.",
+    "mode:balanced": "It goes out in your name, deletes, or cannot be undone.",
+    "mode:read": "It only reads.",
+    "mode:workspace": "It changes nothing outside the workspace.",
+    "mode:hands-off": "In hands-off mode, only what is dangerous needs your yes.",
+    "grant": "You gave permission for this before.",
+    "warning": "It can be allowed only once.",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    mode: Mode
+    owner: PolicySettings
+
+    @cached_property
+    def version(self) -> str:
+        return f"{REVISION}-{hashlib.sha256(repr((self.mode, self.owner)).encode()).hexdigest()[:8]}"
+
+    def disables(self, tool: str) -> bool:
+        return _listed(tool, self.owner.disabled)
+
+
+class Concern(NamedTuple):
+    """A reason to ask. A grant can answer it only if it is about one effect."""
+
+    rule: str
+    effect: Effect | None = None
+
+
+def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Grant] = ()) -> Verdict:
+    """`grants` are those in force for this conversation, now."""
+    matching = [rule for rule in policy.owner.rules if rules.applies(rule, action)]
+
+    def verdict(
+        decision: Decision, rule: str, reach: Sequence[Reach] = (), used: Sequence[str] = ()
+    ) -> Verdict:
+        own = [
+            each.reason for each in matching if rule == "rule" and each.decision == decision and each.reason
+        ]
+        reason = own[0] if own else REASONS[rule]
+        return Verdict(
+            decision=decision,
+            rule=rule,
+            reason=reason,
+            policy=policy.version,
+            reach=tuple(reach),
+            grants=tuple(used),
+        )
+
+    if denial := _denial(action, policy, matching):
+        return verdict(Decision.DENY, denial)
+
+    said, by = _owners_word(action, policy, matching)
+    concerns = [Concern(by)] if said == Decision.ASK else []
+    concerns += _label_concerns(action, labels, matching if said == Decision.ALLOW else ())
+    if said is None:
+        concerns += _mode_concerns(action, policy.mode)
+    if warnings_for(action):
+        concerns.append(Concern("warning"))
+
+    answers = [(concern, _grant_for(concern.effect, grants)) for concern in concerns]
+    if unanswered := [concern for concern, grant in answers if grant is None]:
+        return verdict(Decision.ASK, unanswered[0].rule, reach=_reach(unanswered))
+    if answers:
+        return verdict(Decision.ALLOW, "grant", used=sorted({grant.id for _, grant in answers if grant}))
+    return verdict(Decision.ALLOW, by or _why_harmless(action, policy.mode))
+
+
+def _listed(tool: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(tool, pattern) for pattern in patterns)
+
+
+def _denial(action: Action, policy: Policy, matching: Sequence[Rule]) -> str:
+    if policy.disables(action.tool):
+        return "disabled"
+    if any(effect.place == Place.OFF_LIMITS for effect in action.effects):
+        return "off-limits"
+    return "rule" if any(rule.decision == Decision.DENY for rule in matching) else ""
+
+
+def _owners_word(action: Action, policy: Policy, matching: Sequence[Rule]) -> tuple[Decision | None, str]:
+    if matching:
+        return (
+            Decision.ASK if any(rule.decision == Decision.ASK for rule in matching) else Decision.ALLOW
+        ), "rule"
+    if _listed(action.tool, policy.owner.always_ask):
+        return Decision.ASK, "always-ask"
+    if _listed(action.tool, policy.owner.always_allow):
+        return Decision.ALLOW, "always-allow"
+    return None, ""
+
+
+def _label_concerns(action: Action, labels: Labels, allowing: Sequence[Rule]) -> list[Concern]:
+    return [
+        Concern(rule, effect)
+        for effect in action.effects
+        if (rule := _label_rule(effect, labels)) and not any(rules.names(each, effect) for each in allowing)
+    ]
+
+
+def _label_rule(effect: Effect, labels: Labels) -> str:
+    if effect.kind in (Kind.FETCH, Kind.SEND, Kind.PAY):
+        if effect.place == Place.LOCAL_NETWORK and effect.origin != Origin.OWNER:
+            return "labels:private-address"
+        # A search result or a redirect is leave to download, not to upload.
+        offered = effect.kind == Kind.FETCH and effect.origin in (Origin.SEARCH, Origin.REDIRECT)
+        if not labels or effect.origin == Origin.OWNER or offered:
+            return ""
+        return "labels:untrusted-destination" if effect.origin == Origin.UNTRUSTED else "labels:destination"
+    if Label.UNTRUSTED not in labels or effect.place == Place.WORKSPACE:
+        return ""
+    if effect.kind == Kind.READ:
+        return "labels:untrusted-path" if effect.origin == Origin.UNTRUSTED else ""
+    return "labels:untrusted-change"
+
+
+def _mode_concerns(action: Action, mode: Mode) -> list[Concern]:
+    if action.risk == Risk.DANGEROUS:
+        return [Concern("mode:dangerous")]
+    changes = [effect for effect in action.effects if effect.kind in _CHANGES]
+    if mode == "cautious" and (changes or action.risk == Risk.WRITE):
+        return [Concern("mode:cautious", effect) for effect in changes] or [Concern("mode:cautious")]
+    lasting = [effect for effect in changes if effect.kind == Kind.DELETE or effect.place != Place.WORKSPACE]
+    return [Concern("mode:balanced", effect) for effect in lasting] if mode == "balanced" else []
+
+
+def _why_harmless(action: Action, mode: Mode) -> str:
+    if action.risk == Risk.READ:
+        return "mode:read"
+    return "mode:hands-off" if mode == "hands-off" else "mode:workspace"
+
+
+def _grant_for(effect: Effect | None, grants: Sequence[Grant]) -> Grant | None:
+    return next((grant for grant in grants if effect and _covers(grant.reach, effect)), None)
+
+
+def _covers(reach: Reach, effect: Effect) -> bool:
+    if reach.kind != effect.kind:
+        return False
+    if effect.kind in _PATHS:
+        return PurePath(effect.target).is_relative_to(reach.target)
+    return reach.target == (site(effect.target) or effect.target)
+
+
+def _reach(concerns: Sequence[Concern]) -> list[Reach]:
+    """What to grant so that none of these comes up again, or nothing if one of them always will."""
+    effects = [concern.effect for concern in concerns if concern.effect and concern.effect.kind != Kind.RUN]
+    if len(effects) < len(concerns):
+        return []
+    return list(dict.fromkeys(Reach(kind=effect.kind, target=_widened(effect)) for effect in effects))
+
+
+def _widened(effect: Effect) -> str:
+    if effect.kind not in _PATHS:
+        return site(effect.target) or effect.target
+    folder = PurePath(effect.target).parent
+    # A yes for one file never opens a folder as high up as /etc or /home/ann.
+    return str(folder) if effect.place == Place.WORKSPACE or len(folder.parts) > 3 else effect.target

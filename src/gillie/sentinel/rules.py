@@ -1,0 +1,61 @@
+"""Matching the owner's rules against an action."""
+
+import json
+from fnmatch import fnmatchcase
+from pathlib import PurePath
+
+from gillie.core.actions import Action, Decision, Effect, Kind
+from gillie.core.settings import Rule
+from gillie.sentinel.addresses import exact, site
+
+
+def applies(rule: Rule, action: Action) -> bool:
+    """A rule that tightens catches any spelling of a target. One that loosens must fit them all."""
+    if not fnmatchcase(action.tool, rule.tool):
+        return False
+    targets = [effect.target for effect in action.effects]
+    for name, pattern in rule.arguments.items():
+        if name not in action.arguments:
+            return False
+        value = action.arguments[name]
+        written = value if isinstance(value, str) else json.dumps(value)
+        if rule.decision != Decision.ALLOW:
+            fits = any(_fits(form.casefold(), pattern.casefold()) for form in (written, *targets))
+        elif targets and _is_place(pattern):
+            fits = all(_fits(target, pattern) for target in targets)
+        else:
+            fits = _fits(written, pattern) and ".." not in PurePath(written).parts
+        if not fits:
+            return False
+    return True
+
+
+def names(rule: Rule, effect: Effect) -> bool:
+    """Whether a rule spells out this destination or resource, rather than just any."""
+    if effect.kind == Kind.RUN:
+        return False
+    return any(
+        _fits(effect.target, pattern)
+        and any(c.isalnum() for c in pattern.rpartition("://")[2].split("*/")[0])
+        for pattern in rule.arguments.values()
+        if not site(effect.target) or _is_site(pattern)
+    )
+
+
+def _is_site(pattern: str) -> bool:
+    return pattern.startswith(("http://", "https://"))
+
+
+def _is_place(pattern: str) -> bool:
+    return _is_site(pattern) or PurePath(pattern).is_absolute()
+
+
+def _fits(text: str, pattern: str) -> bool:
+    if not (_is_site(pattern) and site(text)):
+        return fnmatchcase(text, pattern)
+    # The host is matched apart, or https://*.example.com/* would fit https://evil.test/.example.com/
+    scheme, _, rest = pattern.partition("://")
+    host, slash, path = rest.partition("/")
+    return fnmatchcase(site(text), f"{scheme}://{host.lower()}") and (
+        not slash or fnmatchcase(exact(text).removeprefix(site(text)), f"/{path}")
+    )

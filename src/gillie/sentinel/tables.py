@@ -1,0 +1,79 @@
+"""The Sentinel's projections. They point to events and hold no personal text themselves."""
+
+from gillie.core.events import (
+    ApprovalAsked,
+    ApprovalSettled,
+    CallHeld,
+    Event,
+    GrantGiven,
+    GrantRevoked,
+    Intent,
+    Receipt,
+)
+from gillie.journal.database import Database
+from gillie.journal.store import Projection
+
+_SCHEMA = """
+CREATE TABLE approvals (
+    position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, call TEXT NOT NULL, conversation TEXT NOT NULL,
+    run TEXT NOT NULL, digest TEXT NOT NULL, expires REAL NOT NULL, answer TEXT
+);
+CREATE INDEX approvals_by_call ON approvals (call);
+CREATE INDEX approvals_by_run ON approvals (run);
+CREATE INDEX open_approvals ON approvals (position) WHERE answer IS NULL;
+CREATE TABLE grants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL);
+CREATE TABLE calls (
+    call TEXT PRIMARY KEY, run TEXT NOT NULL, signature TEXT, intent INTEGER, holds TEXT NOT NULL DEFAULT '',
+    outcome TEXT, receipt INTEGER
+) WITHOUT ROWID;
+CREATE INDEX unknown_calls ON calls (run) WHERE outcome = 'unknown';
+"""
+
+
+def _apply(db: Database, event: Event) -> None:
+    match event.payload:
+        case ApprovalAsked() as asked:
+            db.run(
+                "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                (
+                    event.position,
+                    asked.id,
+                    asked.call,
+                    event.conversation,
+                    event.run,
+                    asked.action.digest(),
+                    asked.expires,
+                ),
+            )
+        case ApprovalSettled(id=approval, answer=answer):
+            db.run("UPDATE approvals SET answer = ? WHERE id = ? AND answer IS NULL", (answer, approval))
+        case GrantGiven(grant=grant):
+            db.run("INSERT INTO grants VALUES (?, ?, ?)", (event.position, grant.id, grant.conversation))
+        case GrantRevoked(id=grant_id):
+            db.run("DELETE FROM grants WHERE id = ?", (grant_id,))
+        case Intent(call=call, action=action):
+            db.run(
+                "INSERT INTO calls (call, run, signature, intent) VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET signature = ?3, intent = ?4",
+                (call, event.run, action.signature(), event.position),
+            )
+        case CallHeld(call=call):
+            db.run(
+                "UPDATE calls SET intent = NULL, holds = holds || ' ' || ? WHERE call = ?",
+                (event.position, call),
+            )
+        case Receipt(call=call, outcome=outcome):
+            db.run(
+                "INSERT INTO calls (call, run, outcome, receipt) VALUES (?1, ?2, ?3, ?4) "
+                "ON CONFLICT DO UPDATE SET outcome = ?3, receipt = ?4",
+                (call, event.run, outcome.value, event.position),
+            )
+
+
+PROJECTION = Projection(
+    "sentinel",
+    1,
+    _SCHEMA,
+    (ApprovalAsked, ApprovalSettled, GrantGiven, GrantRevoked, Intent, CallHeld, Receipt),
+    _apply,
+)

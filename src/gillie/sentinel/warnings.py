@@ -1,0 +1,63 @@
+"""What can be allowed once only, whatever the mode and the grants say."""
+
+import re
+from pathlib import PurePath
+from urllib.parse import unquote_plus
+
+from gillie.core.actions import Action, Effect, Kind, Origin, Place
+
+DELETION = "It deletes for good."
+PAYMENT = "It spends money."
+RUNS_BY_ITSELF = "It changes a file that runs by itself."
+CREDENTIALS = "It touches a file that usually holds passwords or keys."
+SENSITIVE_TEXT = "What would go out looks like a secret, a card number or an ID number."
+
+_RUNS_BY_ITSELF = re.compile(
+    r"/\.git/(hooks(/|$)|config$)|/\.husky/|/\.vscode/tasks\.json$|/\.config/(autostart|systemd|fish)(/|$)"
+    r"|/\.(envrc|profile|bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|xprofile|gitconfig)$"
+    r"|/launch(agents|daemons)(/|$)|/start menu/programs/startup(/|$)|/cron(\.\w+|tabs?)(/|$)|/\.git$"
+)
+_CREDENTIALS = re.compile(
+    r"/\.(ssh|gnupg|aws|kube|password-store)(/|$)|/\.(netrc|pgpass|npmrc|pypirc|git-credentials)$"
+    r"|/(keyrings|keychains)(/|$)|/\.docker/config\.json$|/\.config/(gh|gcloud)(/|$)|^/etc/shadow"
+)
+_SECRET = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY|\bAKIA[0-9A-Z]{16}\b|\b(sk-|ghp_|gho_|github_pat_|xox[bp]-|AIza)[\w-]{20,}"
+    r"|(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])"  # a US social security number
+    r"|(?<!\d)[1-9]\d{5}(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d{4}[\dXx](?!\d)"  # a Chinese resident ID
+)
+_CARD = re.compile(r"(?<!\d)(?:3[47]\d\d[ -]?\d{6}[ -]?\d{5}|[2-6]\d{3}(?:[ -]?\d{4}){3})(?!\d)")
+
+
+def warnings_for(action: Action) -> tuple[str, ...]:
+    """The tool's own warnings, and those that follow from the effects."""
+    found = [warning for effect in action.effects for warning in _about(effect, action)]
+    return tuple(dict.fromkeys((*action.warnings, *found)))
+
+
+def _about(effect: Effect, action: Action) -> list[str]:
+    match effect.kind:
+        case Kind.DELETE:
+            return [DELETION]
+        case Kind.PAY:
+            return [PAYMENT]
+        case Kind.READ | Kind.WRITE:
+            path = PurePath(effect.target).as_posix().lower()
+            runs = effect.kind == Kind.WRITE and _RUNS_BY_ITSELF.search(path)
+            guarded = effect.place != Place.WORKSPACE and _CREDENTIALS.search(path)
+            return [RUNS_BY_ITSELF] * bool(runs) + [CREDENTIALS] * bool(guarded)
+        case Kind.FETCH | Kind.SEND:
+            # The arguments hold what the model composed, unless they are just a trusted address.
+            trusted = effect.target if effect.origin != Origin.MODEL else None
+            texts = [unquote_plus(str(value)) for value in action.arguments.values() if value != trusted]
+            return [SENSITIVE_TEXT] * any(map(looks_sensitive, texts))
+    return []
+
+
+def looks_sensitive(text: str) -> bool:
+    return bool(_SECRET.search(text)) or any(map(_passes_luhn, _CARD.findall(text)))
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(each) for each in reversed(number) if each.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
