@@ -2,18 +2,51 @@
 
 import os
 from collections.abc import Callable, Collection
+from importlib.util import find_spec
+from urllib.parse import urlsplit
 
+from gillie.core.errors import ToolError
 from gillie.core.handles import Folders
 from gillie.core.probes import Finding, Probe
 from gillie.core.settings import Settings
+from gillie.hands import documents
+from gillie.hands.web.providers import BRAVE_KEY, PROVIDERS, brave_key_command, search_url
+
+_LIBRARIES = ("pypdf", "docx", "openpyxl", "PIL", "lxml", "trafilatura", "chardet")
+_ROOM = 100_000_000
 
 
 def probes(
     settings: Callable[[], Settings], folders: Folders, secret_names: Callable[[], Collection[str]]
 ) -> list[Probe]:
     async def workspace() -> Finding:
-        if folders.workspace.is_dir() and os.access(folders.workspace, os.W_OK):
-            return Finding("ok", str(folders.workspace))
-        return Finding("failed", f"Gillie cannot write in {folders.workspace}: check its permissions.")
+        import shutil
 
-    return [Probe("workspace", workspace)]
+        folder = folders.workspace
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            return Finding("failed", f"Gillie cannot write in {folder}: check that folder's permissions.")
+        if (free := shutil.disk_usage(folder).free) < _ROOM:
+            return Finding("warning", f"Only {documents.size(free)} is free in {folder}: free some space.")
+        return Finding("ok", str(folder))
+
+    async def search() -> Finding:
+        chosen = settings().search
+        try:
+            host = urlsplit(search_url(chosen, "")).hostname or ""
+        except ToolError as error:
+            return Finding("failed", str(error))
+        if chosen.provider == "brave" and BRAVE_KEY not in secret_names():
+            return Finding("failed", f"Brave needs a key: store it with `{brave_key_command(host)}`.")
+        return Finding("ok", f"Set up for {PROVIDERS[chosen.provider].name} at {host}; no search was made.")
+
+    return [Probe("workspace", workspace), Probe("documents", _readers), Probe("web search", search)]
+
+
+async def _readers() -> Finding:
+    if absent := [name for name in _LIBRARIES if find_spec(name) is None]:
+        return Finding("failed", f"These libraries are missing: {', '.join(absent)}. Install Gillie again.")
+    try:
+        await documents.parse("html", b"<p>Probe</p>", "https://example.com/")
+    except (ToolError, OSError):
+        return Finding("failed", "The process that reads documents does not work: install Gillie again.")
+    return Finding("ok", "The readers for PDF, Word, Excel, images and web pages are installed and start.")

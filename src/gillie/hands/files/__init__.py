@@ -1,0 +1,1 @@
+"""Tools that list, search, read, write, move and delete files."""

@@ -1,0 +1,1 @@
+"""Tools that fetch pages and search the web."""
