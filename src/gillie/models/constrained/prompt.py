@@ -1,0 +1,73 @@
+"""The conversation as a small model reads it. Each request only adds to the end of the one before."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from gillie.core.messages import Message, ToolCall, ToolSpec
+from gillie.models.constrained.examples import EXAMPLES, Example
+from gillie.models.constrained.form import REPLY, write
+
+_RULES = """\
+Answer with one JSON object: a call of one tool, or a reply to the owner.
+You cannot see or change files and pages without a tool. When the request is done, reply.
+Tools:"""
+_DESCRIPTION_CHARACTERS = 120
+
+
+def tool_line(tool: ToolSpec) -> str:
+    required = tool.parameters.get("required", ())
+    names = [name + "?" * (name not in required) for name in tool.parameters.get("properties", {})]
+    sentence = re.split(r"(?<=[.!?])\s", tool.description.strip(), maxsplit=1)[0]
+    return f"{tool.name}({', '.join(names)}): {' '.join(sentence.split())[:_DESCRIPTION_CHARACTERS]}"
+
+
+def system(original: str, tools: Iterable[ToolSpec]) -> str:
+    who = original.strip().partition("\n")[0]
+    return "\n".join([who, _RULES, *map(tool_line, tools), f"{REPLY}: Say something to the owner."]).strip()
+
+
+def examples(tools: Iterable[ToolSpec]) -> list[Example]:
+    takes = {tool.name: tool.parameters.get("properties", {}).keys() for tool in tools}
+    return [
+        example
+        for example in EXAMPLES
+        if all(name in takes and arguments.keys() <= takes[name] for name, arguments, _ in example.steps)
+    ]
+
+
+def played(example: Example) -> Iterator[Message]:
+    yield Message(role="user", text=example.request)
+    for name, arguments, result in example.steps:
+        yield Message(role="assistant", calls=(ToolCall(id=name, name=name, arguments=arguments),))
+        yield Message(role="tool", call_id=name, text=result)
+    yield Message(role="assistant", text=example.reply)
+
+
+def steps(messages: Sequence[Message]) -> Iterator[tuple[ToolCall | None, Message]]:
+    """What was said, with None, and each result with its call. A call without a result gets one."""
+    waiting: list[ToolCall] = []
+    for message in (*messages, Message(role="assistant")):
+        if message.role == "tool":
+            if call := next((each for each in waiting if each.id == message.call_id), None):
+                waiting.remove(call)
+                yield call, message
+            continue
+        for call in waiting:
+            yield call, Message(role="tool", text="It was interrupted.", failed=True)
+        waiting = list(message.calls)
+        if not waiting and (message.content or message.images):
+            yield None, message
+
+
+def rewritten(messages: Sequence[Message]) -> Iterator[Message]:
+    """Plain turns: one call at a time, and its result in the owner's place."""
+    for call, message in steps(messages):
+        if call:
+            yield Message(role="assistant", text=write(call.name, call.arguments))
+            text = f"{'Failed' if message.failed else 'Result'}:\n{message.content}"
+            yield Message(role="user", text=text, images=message.images)
+        elif message.role == "user":
+            # The owner's words come last, where a small model heeds them most.
+            yield Message(role="user", text=f"{message.note}\n{message.text}".strip(), images=message.images)
+        else:
+            yield Message(role="assistant", text=write(REPLY, message.content))
