@@ -14,12 +14,14 @@ _MARKS = (
 )
 WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # Every further candidate makes short texts harder to tell apart, so these are the ones in real use.
-_CODE_PAGES = (
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp850", "cp866", "koi8-r", "mac-roman"),
+_LATIN = ("cp1252", "cp1250", "cp1254", "cp1257")
+_OTHERS = (
+    *("cp1251", "cp866", "koi8-r", "cp1253", "cp1255", "cp1256", "cp874", "cp850", "mac-roman"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
 # What programs really write when they declare one of these.
 _SUPERSETS = {
+    "utf-16": "utf-16-le",
     "ascii": "cp1252",
     "iso8859-1": "cp1252",
     "gb2312": "gb18030",
@@ -37,6 +39,12 @@ _NATURAL = (
     r"[\u0900-\ufffc\U00010000-\U0001ffff]|[A-Za-z][\xc0-\u017f]|[\xc0-\u017f][A-Za-z]"
     r"|[\u03ac-\u03ce]{3}|[\u0401-\u0457]{3}|[\u05d0-\u05ea]{3}|[\u0621-\u064a]{3}"
 )
+# Signs that stand apart from words tell statistics nothing, and would be read as stray letters.
+_WESTERN_SIGNS = (
+    r"(?<![^\W\d])[£€§©®½¼¾×±•–—…\xa0](?![^\W\d])|(?<=\d)°|(?<=m)[²³]\b"
+    r"|(?<=[A-Za-z])’(?=[a-z])|“[ -~]{2,}”"
+)
+_ACCENTS = r"(?<=[A-Za-z])[ß-ÿ]{1,2}|\b[À-ÿµ](?=[a-z])|(?<= )à(?= )"
 
 
 def decode(data: bytes, declared: str = "") -> str:
@@ -108,8 +116,8 @@ def _wide(sample: bytes) -> str:
             continue
         alphabetic = sum(character < "\u0700" for character in text)
         # Any two letters of ASCII make a Chinese character, so those count for less.
-        likely = alphabetic * 2 > len(text) > 1 or (b"\0" in sample and not _fits(sample, "utf-8"))
-        if likely and alphabetic > most:
+        chinese = b"\0" in sample and (text.endswith("\n") or not _fits(sample, "utf-8"))
+        if (alphabetic * 2 > len(text) > 1 or chinese) and alphabetic > most:
             best, most = encoding, alphabetic
     return best
 
@@ -141,10 +149,20 @@ def _is_utf8(line: bytes) -> bool | None:
 def _guess(data: bytes, named: str) -> str:
     if named and _fits(data, named):
         return named
+    western = re.sub(_WESTERN_SIGNS, "", data[:_SAMPLE].decode("cp1252", errors="replace"))
+    if western.isascii():
+        return "cp1252"
     import chardet  # its tables take 30 MB, and most homes never need them
 
-    found = chardet.detect(data, include_encodings=_CODE_PAGES, compat_names=False, max_bytes=_SAMPLE)
-    return _codec(found["encoding"] or "") or "cp1252"
+    # A name or two in English text is little evidence. If they read as accented words, they are, and
+    # a near tie goes to the commonest code page.
+    accented = re.sub(_ACCENTS, "", western).isascii()
+    candidates, lead = (_LATIN, 1.2) if accented else (_LATIN + _OTHERS, 1.0)
+    found = chardet.detect_all(
+        data, ignore_threshold=True, include_encodings=candidates, compat_names=False, max_bytes=_SAMPLE
+    )
+    scores = {_codec(each["encoding"] or ""): each["confidence"] for each in found}
+    return max(scores, key=lambda name: scores[name] * (lead if name == "cp1252" else 1)) or "cp1252"
 
 
 def _codec(name: str) -> str:

@@ -34,13 +34,9 @@ def shell_tool(settings: Callable[[], Settings]) -> Tool:
     @tool(describe_command, timeout=float("inf"))
     async def shell(context: Context, command: str) -> Result:
         """Run a shell command in the workspace. Use it only when no other tool fits."""
-        seconds = settings().limits.command_seconds
-        try:
-            async with asyncio.timeout(seconds):
-                finished = await context.commands.run(command)
-        except TimeoutError:
-            stopped = f"The command was stopped after {seconds:g} seconds. Check what it did before going on."
-            return Result(stopped, PRIVATE, failed=True)
+        # The gate records a time-out as an unknown outcome: the command may have done part of its work.
+        async with asyncio.timeout(settings().limits.command_seconds):
+            finished = await context.commands.run(command)
         lines = [finished.output.rstrip() or "(no output)"]
         if finished.cut:
             lines.append("[The output was cut. To see all of it, send it to a file and read that.]")

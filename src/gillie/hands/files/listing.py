@@ -14,7 +14,7 @@ from gillie.core.text import decode, is_text
 from gillie.core.tools import Result, tool
 from gillie.hands.documents import HEAD, recognise, size
 from gillie.hands.files.places import GROUP, count, effect, is_file, is_folder, is_link, look, show
-from gillie.hands.files.walk import GENERATED, Entry, Pattern, Walk, missing
+from gillie.hands.files.walk import Entry, Pattern, Walk, generated, missing
 
 MOST_LISTED = 10_000
 MOST_HITS = 300
@@ -86,7 +86,8 @@ def search_files(context: Context, query: str, path: str = ".") -> Result:
     place = folders.resolve(path.strip() or ".")
     if (status := look(folders, place)) is None:
         return Result(missing(folders, place), PRIVATE, failed=True)
-    entries = Walk(folders, place, unopened=GENERATED) if is_folder(status) else [Entry(place, status)]
+    skip = generated if place.is_relative_to(folders.workspace) else _generated_or_hidden
+    entries = Walk(folders, place, skip=skip) if is_folder(status) else [Entry(place, status)]
     # A thread cannot be cancelled, so the search ends by itself.
     wanted, deadline = _fold(query.strip()), time.monotonic() + SEARCH_SECONDS
     hits: list[str] = []
@@ -107,6 +108,11 @@ def search_files(context: Context, query: str, path: str = ".") -> Result:
         names = ", ".join(unsearched[:5]) + (", …" if len(unsearched) > 5 else "")
         lines.append(f"[Not searched inside {count(len(unsearched), 'file')}; use read_file: {names}]")
     return Result("\n".join(lines), PRIVATE)
+
+
+def _generated_or_hidden(path: Path) -> bool:
+    # Programs keep their keys in hidden files, and the gate judges only the folder that was named.
+    return generated(path) or path.name.startswith(".")
 
 
 def _fold(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path, PurePath
@@ -13,7 +13,11 @@ from gillie.core.handles import Folders
 from gillie.hands.files.places import explained, is_folder, show
 
 MOST = 5_000  # entries that one deletion, move or pattern may go through
-GENERATED = frozenset({".git", ".venv", "node_modules", "__pycache__"})
+
+
+def generated(path: Path) -> bool:
+    """Whether it is one of the big folders that programs keep for themselves."""
+    return path.name in (".git", ".venv", "node_modules", "__pycache__")
 
 
 class Entry(NamedTuple):
@@ -24,8 +28,10 @@ class Entry(NamedTuple):
 class Walk:
     """The entries under a folder, level by level and by name. A folder comes before what it holds."""
 
-    def __init__(self, folders: Folders, root: Path, depth: int = 0, unopened: Collection[str] = ()) -> None:
-        self._folders, self._root, self._depth, self._unopened = folders, root, depth, unopened
+    def __init__(
+        self, folders: Folders, root: Path, depth: int = 0, skip: Callable[[Path], bool] = lambda _: False
+    ) -> None:
+        self._folders, self._root, self._depth, self._skip = folders, root, depth, skip
         self.met_off_limits = False
         self.unreadable: list[Path] = []
 
@@ -35,7 +41,7 @@ class Walk:
             folder, level = waiting.popleft()
             for entry in self._entries(folder):
                 yield entry
-                if is_folder(entry.status) and level != self._depth and entry.path.name not in self._unopened:
+                if is_folder(entry.status) and level != self._depth:
                     waiting.append((entry.path, level + 1))
 
     def _entries(self, folder: Path) -> Iterator[Entry]:
@@ -50,6 +56,8 @@ class Walk:
         for name in sorted(names, key=lambda name: (name.casefold(), name)):
             if self._folders.off_limits(path := folder / name):
                 self.met_off_limits = True
+                continue
+            if self._skip(path):
                 continue
             try:
                 yield Entry(path, path.lstat())
@@ -97,7 +105,10 @@ class Pattern(NamedTuple):
         if folders.off_limits(self.folder) or not self.folder.is_dir():
             return []
         depth = 0 if "**" in self.parts else len(self.parts)
-        entries = list(islice(Walk(folders, self.folder, depth, GENERATED), MOST + 1))
+        # As in a shell, a wildcard does not take a hidden name.
+        dotted = any(part.startswith(".") for part in self.parts)
+        walk = Walk(folders, self.folder, depth, lambda path: path.name.startswith(".") and not dotted)
+        entries = list(islice(walk, MOST + 1))
         if len(entries) > MOST:
             raise ToolError(f"That pattern goes through more than {MOST:,} items. Give a smaller folder.")
         start = len(self.folder.parts)
@@ -107,7 +118,6 @@ class Pattern(NamedTuple):
 def _fits(names: Sequence[str], parts: Sequence[str]) -> bool:
     if not names or not parts:
         return not names and not parts
-    # As in a shell, a wildcard does not take a hidden name.
     visible = not names[0].startswith(".") or parts[0].startswith(".")
     if parts[0] == "**" and len(parts) > 1:
         return _fits(names, parts[1:]) or (visible and _fits(names[1:], parts))
@@ -127,7 +137,7 @@ def missing(folders: Folders, path: Path) -> str:
     nearby: list[Path] = []
     if path.is_relative_to(folders.workspace):
         roots = [folders.workspace, *([path.parent] if path.parent.is_dir() else [])]
-        nearby = [e.path for root in roots for e in islice(Walk(folders, root, 0, GENERATED), 500)]
+        nearby = [e.path for root in roots for e in islice(Walk(folders, root, skip=generated), 500)]
     scores = {other: likeness(other) for other in nearby}
     close = sorted((other for other in scores if scores[other] >= 0.65), key=lambda other: -scores[other])
     names = " or ".join(show(folders, other) for other in close[:3])
