@@ -1,0 +1,67 @@
+import { signal } from "@preact/signals";
+import { t } from "../i18n/index.ts";
+
+/** Undefined until the daemon has said one or the other. */
+export const signedIn = signal<boolean | undefined>(undefined);
+
+/** The daemon said no, with a sentence for the owner. */
+export class Refused extends Error {
+  constructor(message: string, readonly status: number) {
+    super(message);
+  }
+}
+
+/** No answer came, so the request may or may not have arrived. */
+export class Unreachable extends Error {
+  constructor() {
+    super(t().connection.unreachable);
+  }
+}
+
+const FROM_A_PROXY = [502, 503, 504];
+
+export async function request<Answer>(path: string, options: RequestInit = {}): Promise<Answer> {
+  let response: Response, text: string;
+  try {
+    response = await fetch(`/api/${path}`, { cache: "no-store", ...options });
+    text = await response.text();
+  } catch {
+    throw new Unreachable();
+  }
+  if (response.ok) return text ? JSON.parse(text) : (undefined as Answer);
+  if (FROM_A_PROXY.includes(response.status)) throw new Unreachable();
+  if (response.status === 401) signedIn.value = false;
+  throw new Refused(sentence(text) || t().connection.failed(response.status), response.status);
+}
+
+function sentence(body: string): string {
+  try {
+    return String(JSON.parse(body).error ?? "");
+  } catch {
+    return "";
+  }
+}
+
+const sending = (method: string) => <Answer = unknown>(path: string, body: object = {}) =>
+  request<Answer>(path, {
+    method,
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+
+export const api = {
+  get: <Answer>(path: string) => request<Answer>(path),
+  post: sending("POST"),
+  put: sending("PUT"),
+  patch: sending("PATCH"),
+  delete: (path: string) => request(path, { method: "DELETE" }),
+};
+
+/** A template tag that keeps each value to its own segment or parameter. */
+export function url(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+export function explain(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,130 @@
+// The journal's events, as src/gillie/core/events.py defines them.
+
+export type Arguments = Record<string, unknown>;
+export type Kind = "read" | "write" | "delete" | "fetch" | "send" | "pay" | "run";
+export type Scope = "once" | "conversation" | "always";
+export type Outcome = "verified" | "done" | "failed" | "denied" | "unknown";
+export type Label = "private" | "untrusted" | "health";
+
+export interface Reach {
+  kind: Kind;
+  target: string;
+}
+
+export interface Effect extends Reach {
+  place: "workspace" | "outside" | "local-network" | "off-limits";
+  origin: "owner" | "search" | "redirect" | "untrusted" | "model";
+}
+
+export interface Action {
+  summary: string;
+  risk: "read" | "write" | "dangerous";
+  effects: Effect[];
+  preview: string;
+  preview_kind: "text" | "diff" | "command";
+  warnings: string[];
+  tool: string;
+  arguments: Arguments;
+}
+
+export interface Verdict {
+  decision: "allow" | "ask" | "deny";
+  rule: string;
+  reason: string;
+  policy: string;
+  reach: Reach[];
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  cached: number;
+  estimated: boolean;
+}
+
+export interface Question {
+  text: string;
+  choices: string[];
+}
+
+export interface Payloads {
+  "conversation.opened": { name: string };
+  "owner.message": { text: string; attachments: string[]; key: string };
+  "run.started": unknown;
+  "run.waiting": unknown;
+  "run.stopping": unknown;
+  "run.ended": { status: "done" | "failed" | "stopped"; reason: string; retry: boolean };
+  "notice": { text: string };
+  "pause.set": { paused: boolean };
+  "model.replied": {
+    message: {
+      text: string;
+      reasoning: string;
+      model: string;
+      calls: { ref: string; name: string; arguments: Arguments }[];
+    };
+    usage: Usage;
+    cost: number | null;
+    seconds: number;
+    cut_off: boolean;
+  };
+  "model.called": {
+    role: string;
+    model: string;
+    usage: Usage;
+    cost: number | null;
+    seconds: number;
+    error: string;
+  };
+  "context.summarised": { text: string };
+  "context.cleared": unknown;
+  "approval.asked": { id: string; call: string; action: Action; verdict: Verdict; expires: number };
+  "approval.settled": {
+    id: string;
+    answer: "approved" | "denied" | "expired" | "withdrawn";
+    scope: Scope;
+    by: string;
+  };
+  "grant.given": unknown;
+  "grant.revoked": unknown;
+  "call.intent": { call: string; action: Action; verdict: Verdict };
+  "call.held": { call: string; effect: Effect };
+  "call.receipt": {
+    call: string;
+    tool: string;
+    outcome: Outcome;
+    summary: string;
+    text: string;
+    length?: number;
+    seconds: number;
+    verdict: Verdict | null;
+    images: number;
+    question: Question | null;
+  };
+}
+
+export interface EventOf<Type extends keyof Payloads> {
+  position: number;
+  id: string;
+  type: Type;
+  time: string;
+  conversation: string;
+  run: string;
+  labels: Label[];
+  data: Payloads[Type] | null;
+}
+
+/** A newer daemon may send other types too, so every switch over `type` passes over the rest. */
+export type JournalEvent = { [Type in keyof Payloads]: EventOf<Type> }[keyof Payloads];
+
+export interface Delta {
+  conversation: string;
+  run: string;
+  kind: "text" | "reasoning" | "status" | "reset";
+  text: string;
+}
+
+export interface Fault {
+  conversation: string;
+  text: string;
+}

@@ -1,0 +1,141 @@
+// The bodies of the routes in docs/api.md.
+
+import type { Arguments, JournalEvent, Kind, Outcome, Scope } from "./events.ts";
+
+export type Mode = "cautious" | "balanced" | "hands-off";
+export type RunStatus = "running" | "waiting" | "done" | "failed" | "stopped";
+
+export interface State {
+  version: string;
+  model: string;
+  mode: Mode;
+  timezone: string;
+  workspace: string;
+  paused: boolean;
+  warnings: string[];
+  fixed: string[];
+  limits: { message_characters: number; attachment_bytes: number };
+  spent_today: number;
+  cursor: number;
+}
+
+export interface Limits {
+  steps: number;
+  repeats: number;
+  run_tokens: number;
+  run_dollars: number;
+  day_dollars: number;
+  command_seconds: number;
+  approval_hours: number;
+  quiet_minutes: number;
+}
+
+export interface Policy {
+  disabled: string[];
+  always_ask: string[];
+  always_allow: string[];
+  rules: {
+    tool: string;
+    decision: "allow" | "ask" | "deny";
+    arguments: Record<string, string>;
+    reason: string;
+  }[];
+}
+
+export interface Settings {
+  model: string;
+  base_url: string;
+  mode: Mode;
+  timezone: string;
+  models: { light: string; screen: string; embeddings: string; images: string; fallbacks: string[] };
+  limits: Limits;
+  policy: Policy;
+  search: { provider: "duckduckgo" | "searxng" | "brave"; url: string };
+}
+
+export interface Conversation {
+  id: string;
+  name: string;
+  status: RunStatus | "";
+}
+
+export interface History {
+  events: JournalEvent[];
+  more: boolean;
+}
+
+export interface OpenApproval {
+  id: string;
+  summary: string;
+  conversation: string;
+}
+
+export interface Grant {
+  id: string;
+  kind: Kind;
+  target: string;
+  scope: Scope;
+  conversation: string;
+  expires: string | null;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+}
+
+export interface Finding {
+  check: string;
+  state: "ok" | "warning" | "failed";
+  detail: string;
+}
+
+export interface Run {
+  id: string;
+  position: number;
+  conversation: string;
+  request: string;
+  status: RunStatus;
+  started: string;
+  seconds: number | null;
+  tokens: number;
+  cost: number | null;
+  receipts: { tool: string; outcome: Outcome; summary: string }[];
+}
+
+export interface Prompt {
+  system: string;
+  tools: string[];
+  messages: {
+    role: "user" | "assistant" | "tool";
+    text: string;
+    calls: { name: string; arguments: Arguments }[];
+    images: number;
+  }[];
+}
+
+export interface Provider {
+  id: string;
+  name: string;
+  base_url: string;
+  needs_key: boolean;
+  key_url: string;
+  models: string[];
+  key: "environment" | "vault" | "";
+}
+
+export interface Setup {
+  providers: Provider[];
+  servers: { provider: string; name: string; base_url: string; models: string[] }[];
+  local: { available: boolean; detail: string; name: string; download_bytes: number; installed: string[] };
+  chatgpt: { signed_in: boolean };
+}
+
+export interface Download {
+  state: "idle" | "downloading" | "preparing" | "done" | "failed";
+  name: string;
+  done_bytes: number;
+  total_bytes: number;
+  notices: string[];
+  error: string;
+}

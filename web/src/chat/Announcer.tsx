@@ -1,0 +1,31 @@
+import { useRef } from "preact/hooks";
+import type { JournalEvent } from "../api/events.ts";
+import { t } from "../i18n/index.ts";
+
+function spoken(event: JournalEvent): string | undefined {
+  switch (event.type) {
+    case "model.replied":
+      return event.data?.message.text;
+    case "notice":
+      return event.data?.text;
+    case "call.receipt":
+      return event.data?.question?.text;
+    case "approval.asked":
+      return `${t().approval.title}: ${event.data?.action.summary}`;
+    case "run.ended":
+      return event.data && event.data.status !== "done"
+        ? `${t().chat.unfinished[event.data.status]}. ${event.data.reason}`
+        : "";
+    default:
+      return "";
+  }
+}
+
+/** Tells a screen reader of what is new, whole: not of history, and not token by token. */
+export function Announcer({ events }: { events: JournalEvent[] }) {
+  const known = useRef(events.at(-1)?.position ?? 0).current;
+  const news = events.filter((event) => event.position > known && spoken(event)).slice(-3);
+  return (
+    <div class="unseen" aria-live="polite">{news.map((event) => <p key={event.id}>{spoken(event)}</p>)}</div>
+  );
+}

@@ -1,0 +1,99 @@
+import { useId, useState } from "preact/hooks";
+import { api, url } from "../api/client.ts";
+import type { Action, Effect, Payloads, Scope } from "../api/events.ts";
+import { moment } from "../i18n/format.ts";
+import { t } from "../i18n/index.ts";
+import { shortPath } from "../state/daemon.ts";
+import { useTask } from "../state/hooks.ts";
+import { Exact, Preview } from "../ui/Exact.tsx";
+import { Fact } from "../ui/Fields.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { Note, Problem, Sentence } from "../ui/Note.tsx";
+import type { Call } from "./calls.ts";
+import { reachOf, reasonOf, titleOf } from "./words.ts";
+
+const SCOPES: Scope[] = ["once", "conversation", "always"];
+
+export function ApprovalCard({ call, approval }: { call: Call; approval: Payloads["approval.asked"] }) {
+  const { action, verdict } = approval;
+  const words = t().approval;
+  const id = useId();
+  const [scope, setScope] = useState<Scope>("once");
+  const task = useTask();
+  const answer = (approved: boolean) =>
+    task.run(() => api.post(url`approvals/${approval.id}`, { approved, scope: approved ? scope : "once" }));
+  const title = titleOf(call);
+  const reach = verdict.reach.map(reachOf).join(t().common.and);
+
+  return (
+    <section class="approval" role="group" aria-labelledby={`${id}-ask ${id}`}>
+      <p class="eyebrow" id={`${id}-ask`}>
+        <Icon name="shield" />
+        {words.title}
+      </p>
+      <h2 id={id}>
+        <Exact text={title} />
+      </h2>
+      {title !== action.summary && (
+        <p class="muted" lang="en">
+          <Exact text={action.summary} />
+        </p>
+      )}
+      {action.warnings.map((warning) => <Note key={warning} tone="warning" text={warning} />)}
+      <Preview action={action} />
+      <dl class="facts">
+        {targets(action).map((effect, index) => <Target key={index} effect={effect} />)}
+        <Fact name={words.why}>
+          <Sentence text={reasonOf(verdict)} />
+        </Fact>
+      </dl>
+      {reach && (
+        <fieldset class="segments">
+          <legend>{words.howFar}</legend>
+          {SCOPES.map((option) => (
+            <label key={option}>
+              <input type="radio" name={id} checked={scope === option} onChange={() => setScope(option)} />
+              <span>{words.scopes[option]}</span>
+            </label>
+          ))}
+        </fieldset>
+      )}
+      <p class="hint" aria-live="polite">
+        <Exact text={reach ? words.reaches[scope](reach) : words.onceOnly} />
+      </p>
+      <Problem text={task.error} />
+      <div class="actions">
+        <button type="button" class="primary" disabled={task.busy || task.done} onClick={() => answer(true)}>
+          {words.allow[scope]}
+        </button>
+        <button type="button" disabled={task.busy || task.done} onClick={() => answer(false)}>
+          {words.deny}
+        </button>
+        <span class="hint">{words.expires(moment(approval.expires * 1000))}</span>
+      </div>
+    </section>
+  );
+}
+
+/** A command that the preview already shows whole is not shown twice. */
+function targets(action: Action): Effect[] {
+  return action.effects.filter((effect) => effect.kind !== "run" || effect.target !== action.preview);
+}
+
+function Target({ effect }: { effect: Effect }) {
+  const words = t().approval;
+  const isFile = ["read", "write", "delete"].includes(effect.kind);
+  const remarks = [
+    isFile && (effect.place === "workspace" ? words.inWorkspace : words.outside),
+    effect.place === "local-network" && words.localNetwork,
+    effect.origin === "untrusted" && words.fromOthers,
+  ];
+  return (
+    <Fact name={words.effects[effect.kind]}>
+      <code class="target" title={effect.target}>
+        <Exact text={shortPath(effect.target)} />
+      </code>
+      <span class="hint">{remarks.filter(Boolean).map((remark) => ` · ${remark}`)}</span>
+    </Fact>
+  );
+}

@@ -1,0 +1,84 @@
+import { duration, exactClock } from "../i18n/format.ts";
+import { t } from "../i18n/index.ts";
+import { replayLink } from "../state/route.ts";
+import { Disclosure } from "../ui/Disclosure.tsx";
+import { Block, Exact, Preview } from "../ui/Exact.tsx";
+import { Fact, Fields } from "../ui/Fields.tsx";
+import { Icon, type IconName } from "../ui/Icon.tsx";
+import { Note, Sentence } from "../ui/Note.tsx";
+import { type Call, type CallState, stateOf } from "./calls.ts";
+import { reasonOf, titleOf } from "./words.ts";
+
+export const STATE_ICONS: Record<CallState, IconName> = {
+  verified: "checks",
+  done: "check",
+  failed: "close",
+  denied: "denied",
+  unknown: "unknown",
+  queued: "clock",
+  waiting: "clock",
+  running: "spinner",
+  skipped: "denied",
+};
+
+export function CallLine({ call, inReplay = false }: { call: Call; inReplay?: boolean }) {
+  const state = stateOf(call);
+  const summary = (
+    <>
+      <Icon name={STATE_ICONS[state]} />
+      <span class="title">
+        <Exact text={titleOf(call)} />
+      </span>
+      <span class="state">{t().call.states[state]}</span>
+    </>
+  );
+  return (
+    <Disclosure kind="call" state={state} summary={summary} open={inReplay}>
+      {state === "unknown" && <Note tone="warning" text={t().call.unknown} />}
+      <Details call={call} />
+      {!inReplay && call.run && <a class="small" href={replayLink(call.run)}>{t().call.replay}</a>}
+    </Disclosure>
+  );
+}
+
+function Details({ call }: { call: Call }) {
+  const { receipt, verdict, action, answer, approval } = call;
+  const words = t().call;
+  const cut = receipt?.length !== undefined && receipt.length > [...receipt.text].length;
+  return (
+    <dl class="facts">
+      <Fields values={call.arguments} />
+      {action?.preview && action.preview_kind === "diff" && (
+        <Fact name={words.change} wide>
+          <Preview action={action} />
+        </Fact>
+      )}
+      {receipt?.text && (
+        <Fact name={words.result} wide>
+          <Block text={receipt.text} />
+          {cut && <p class="hint">{words.cut(receipt.length!)}</p>}
+        </Fact>
+      )}
+      {!!receipt?.images && <Fact name={words.images}>{receipt.images}</Fact>}
+      {approval && (
+        <Fact name={words.why.ask}>
+          <Sentence text={reasonOf(approval.verdict)} />
+        </Fact>
+      )}
+      {answer && (
+        <Fact name={words.answer}>
+          {answer.answer === "approved" ? words.approved[answer.scope] : words.answers[answer.answer]}
+        </Fact>
+      )}
+      {verdict && (!approval || verdict.decision === "deny") && (
+        <Fact name={words.why[verdict.decision]}>
+          <Sentence text={reasonOf(verdict)} />
+        </Fact>
+      )}
+      <Fact name={words.time}>
+        {exactClock(call.time)}
+        {!!receipt?.seconds && ` · ${duration(receipt.seconds)}`}
+      </Fact>
+    </dl>
+  );
+}

@@ -1,0 +1,112 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { JournalEvent } from "../api/events.ts";
+import { t } from "../i18n/index.ts";
+import { offline } from "../state/connection.ts";
+import { paused } from "../state/daemon.ts";
+import { attach } from "../state/drafts.ts";
+import { useLoad, useTask } from "../state/hooks.ts";
+import { outgoing } from "../state/outbox.ts";
+import { loadHistory, timelineOf } from "../state/timeline.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Await, Problem } from "../ui/Note.tsx";
+import { Announcer } from "./Announcer.tsx";
+import { Composer } from "./Composer.tsx";
+import { type Standing, standingOf } from "./entries.ts";
+import { LiveReply, OwnerMessage } from "./Messages.tsx";
+import { useFollowing } from "./scroll.ts";
+import { Transcript } from "./Transcript.tsx";
+import { Unfinished } from "./Unfinished.tsx";
+import { Welcome } from "./Welcome.tsx";
+
+export function Chat({ conversation }: { conversation: string }) {
+  const timeline = timelineOf(conversation);
+  const events = timeline.events.value;
+  const history = useLoad(async () =>
+    timeline.loaded.value || await loadHistory(conversation).then(() => true)
+  );
+  const standing = useMemo(() => standingOf(events), [events]);
+  const view = useFollowing();
+  const [dropping, setDropping] = useState(false);
+
+  const pending = unrecorded(conversation, events);
+  useEffect(() => void (pending.length && view.toEnd()), [pending.at(-1)?.key]);
+
+  function onDrop(event: DragEvent) {
+    setDropping(false);
+    attach(conversation, [...event.dataTransfer?.files ?? []]);
+  }
+
+  const { status } = standing;
+  const words = t().composer;
+  return (
+    <div
+      class="chat"
+      data-drop={dropping ? words.drop : undefined}
+      onDragOver={(event) => setDropping(!!event.dataTransfer?.types.includes("Files"))}
+      onDragLeave={(event) => event.currentTarget.contains(event.relatedTarget as Node) || setDropping(false)}
+      onDrop={onDrop}
+    >
+      <div class="scroller" ref={view.scroller} tabIndex={0} onScroll={view.onScroll} onClick={view.onClick}>
+        <section class="transcript" aria-label={t().chat.transcript}>
+          {timeline.more.value && <Earlier conversation={conversation} onLoaded={view.keepPlace} />}
+          <Await of={history}>
+            {() => (
+              <>
+                {!standing.run && !pending.length && <Welcome conversation={conversation} />}
+                <Transcript conversation={conversation} events={events} standing={standing} />
+              </>
+            )}
+          </Await>
+          <Progress conversation={conversation} standing={standing} />
+          {pending.map(({ key, text, attachments }) => (
+            <OwnerMessage
+              key={key}
+              text={text}
+              files={attachments.map((file) => file.name)}
+              pending={offline.value ? words.queued : words.sending}
+            />
+          ))}
+        </section>
+      </div>
+      {view.away && (
+        <div class="to-end">
+          <button type="button" class="round" aria-label={t().chat.toEnd} onClick={view.toEnd}>
+            <Icon name="down" />
+          </button>
+        </div>
+      )}
+      <Composer
+        conversation={conversation}
+        placeholder={status === "running" ? words.steer : words.placeholder}
+        stoppable={status === "running" || status === "waiting"}
+      />
+      {history.value && <Announcer events={events} />}
+    </div>
+  );
+}
+
+function unrecorded(conversation: string, events: JournalEvent[]) {
+  return outgoing(conversation)
+    .filter(({ key }) => !events.some((event) => event.type === "owner.message" && event.data?.key === key));
+}
+
+function Earlier({ conversation, onLoaded }: { conversation: string; onLoaded(): void }) {
+  const task = useTask();
+  const load = () => task.run(() => loadHistory(conversation, onLoaded));
+  return (
+    <div class="earlier">
+      <button type="button" class="small" disabled={task.busy} onClick={load}>{t().chat.earlier}</button>
+      <Problem text={task.error} />
+    </div>
+  );
+}
+
+/** On its own, so that a token redraws this and not the whole conversation. */
+function Progress({ conversation, standing: { status } }: { conversation: string; standing: Standing }) {
+  const { live, fault } = timelineOf(conversation);
+  if (fault.value) return <Unfinished status="failed" reason={fault.value} retryIn={conversation} />;
+  if (status !== "running" && status !== "stopping") return null;
+  if (paused.value && !live.value.text) return <p class="divider">{t().chat.held}</p>;
+  const working = offline.value ? "" : t().chat.working;
+  return <LiveReply live={live.value} idle={status === "stopping" ? t().chat.stopping : working} />;
+}

@@ -1,0 +1,81 @@
+import type { Question } from "../api/events.ts";
+import { t } from "../i18n/index.ts";
+import type { Live } from "../state/timeline.ts";
+import { Disclosure } from "../ui/Disclosure.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { Markdown } from "../ui/Markdown.tsx";
+import { Busy } from "../ui/Note.tsx";
+
+export const fileName = (path: string) => path.split(/[\\/]/).at(-1)!;
+
+export function OwnerMessage({ text, files, pending }: { text: string; files: string[]; pending?: string }) {
+  return (
+    <article class={pending ? "owner pending" : "owner"}>
+      <span class="unseen">{t().chat.youSaid}</span>
+      {text && <p class="bubble" dir="auto">{text}</p>}
+      {files.length > 0 && (
+        <ul class="chips">
+          {files.map((name, index) => (
+            <li key={index} class="chip">
+              <Icon name="file" />
+              <span>{name}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {pending && <p class="hint">{pending}</p>}
+    </article>
+  );
+}
+
+export function Reply({ text, reasoning }: { text: string; reasoning: string }) {
+  return (
+    <>
+      {reasoning.trim() && (
+        <Disclosure summary={t().chat.reasoning}>
+          <p class="verbatim muted">{reasoning.trim()}</p>
+        </Disclosure>
+      )}
+      {text.trim() && (
+        <article class="reply">
+          <span class="unseen">{t().chat.gillieSaid}</span>
+          <Markdown text={text} />
+        </article>
+      )}
+    </>
+  );
+}
+
+export function LiveReply({ live, idle }: { live: Live; idle: string }) {
+  const waitingFor = live.status || (!live.text && idle);
+  return (
+    <>
+      <Reply {...live} />
+      {waitingFor && <Busy text={waitingFor} />}
+    </>
+  );
+}
+
+export function QuestionCard(
+  { question, onAnswer }: { question: Question; onAnswer?: (text: string) => void },
+) {
+  return (
+    <article class="reply question">
+      <span class="unseen">{t().chat.gillieSaid}</span>
+      <Markdown text={question.text} />
+      {onAnswer && question.choices.length > 0 && (
+        <div class="actions">
+          {question.choices.map((choice) => (
+            <button
+              type="button"
+              key={choice}
+              onClick={() => onAnswer(choice)}
+            >
+              {choice}
+            </button>
+          ))}
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,92 @@
+import { Fragment } from "preact";
+import { useMemo } from "preact/hooks";
+import type { JournalEvent } from "../api/events.ts";
+import { moment } from "../i18n/format.ts";
+import { t } from "../i18n/index.ts";
+import { send } from "../state/outbox.ts";
+import { Note } from "../ui/Note.tsx";
+import { ApprovalCard } from "./ApprovalCard.tsx";
+import { CallLine } from "./CallLine.tsx";
+import { type Call, stateOf } from "./calls.ts";
+import { fileName, OwnerMessage, QuestionCard, Reply } from "./Messages.tsx";
+import { entriesOf, type Standing } from "./entries.ts";
+import { Unfinished } from "./Unfinished.tsx";
+
+const A_WHILE_MS = 30 * 60_000;
+
+interface Props {
+  conversation: string;
+  events: JournalEvent[];
+  standing: Standing;
+}
+
+export function Transcript({ conversation, events, standing }: Props) {
+  const entries = useMemo(() => entriesOf(events), [events]);
+  const lastMessage = entries.findLastIndex((entry) => !entry.call && entry.event.type === "owner.message");
+  let lastTime = 0;
+
+  /** A message that comes after a pause gets its time above it. */
+  function stamp(event: JournalEvent) {
+    if (event.type !== "owner.message") return null;
+    const gap = Date.parse(event.time) - lastTime;
+    lastTime = Date.parse(event.time);
+    return gap > A_WHILE_MS && (
+      <p class="divider">
+        <time dateTime={event.time}>{moment(event.time)}</time>
+      </p>
+    );
+  }
+
+  function showCall(call: Call, unanswered: boolean) {
+    const question = call.receipt?.question;
+    if (question) {
+      const answer = (text: string) => send(conversation, { text, attachments: [] });
+      return (
+        <QuestionCard question={question} onAnswer={unanswered && !call.runEnded ? answer : undefined} />
+      );
+    }
+    if (call.approval && stateOf(call) === "waiting") {
+      return <ApprovalCard key={call.approval.id} call={call} approval={call.approval} />;
+    }
+    return <CallLine call={call} />;
+  }
+
+  return (
+    <>
+      {entries.map((entry, index) => (
+        <Fragment key={entry.key}>
+          {!entry.call && stamp(entry.event)}
+          {entry.call
+            ? showCall(entry.call, index > lastMessage)
+            : showEvent(entry.event, entry.event === standing.ended)}
+        </Fragment>
+      ))}
+    </>
+  );
+}
+
+function showEvent(event: JournalEvent, latest: boolean) {
+  if (!event.data) {
+    const spoken = event.type === "owner.message" || event.type === "model.replied";
+    return spoken && <p class="divider">{t().chat.erased}</p>;
+  }
+  switch (event.type) {
+    case "owner.message":
+      return <OwnerMessage text={event.data.text} files={event.data.attachments.map(fileName)} />;
+    case "model.replied":
+      return <Reply {...event.data.message} />;
+    case "notice":
+      return <Note text={event.data.text} />;
+    case "context.summarised":
+      return <p class="divider">{t().chat.summarised}</p>;
+    case "run.ended": {
+      const { status, reason, retry } = event.data;
+      const retryIn = latest && retry ? event.conversation : undefined;
+      return status !== "done" && (
+        <Unfinished status={status} reason={reason} run={event.run} retryIn={retryIn} />
+      );
+    }
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,52 @@
+import { api, url } from "../api/client.ts";
+import { t } from "../i18n/index.ts";
+import { useTask } from "../state/hooks.ts";
+import { replayLink } from "../state/route.ts";
+import { timelineOf } from "../state/timeline.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Problem, Sentence } from "../ui/Note.tsx";
+
+interface Props {
+  status: "failed" | "stopped";
+  reason: string;
+  run?: string;
+  /** The conversation, where trying again may help. */
+  retryIn?: string;
+}
+
+export function Unfinished({ status, reason, run, retryIn }: Props) {
+  const task = useTask();
+  async function retry(conversation: string) {
+    await api.post(url`conversations/${conversation}/resume`);
+    timelineOf(conversation).fault.value = "";
+  }
+  return (
+    <div class={`unfinished ${status}`}>
+      <p class="eyebrow">
+        <Icon name={status === "failed" ? "alert" : "stop"} />
+        {t().chat.unfinished[status]}
+      </p>
+      {reason && (
+        <p>
+          <Sentence text={reason} />
+        </p>
+      )}
+      <Problem text={task.error} />
+      {(retryIn || run) && (
+        <div class="actions">
+          {retryIn && (
+            <button
+              type="button"
+              class="small"
+              disabled={task.busy}
+              onClick={() => task.run(() => retry(retryIn))}
+            >
+              {t().common.retry}
+            </button>
+          )}
+          {run && <a class="small" href={replayLink(run)}>{t().call.replay}</a>}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+// Gathers what the journal says of each tool call.
+
+import type { Action, Arguments, JournalEvent, Outcome, Payloads, Verdict } from "../api/events.ts";
+
+export interface Call {
+  ref: string;
+  tool: string;
+  arguments: Arguments;
+  run: string;
+  time: string;
+  action?: Action;
+  verdict?: Verdict;
+  approval?: Payloads["approval.asked"];
+  answer?: Payloads["approval.settled"];
+  receipt?: Payloads["call.receipt"];
+  started: boolean;
+  runEnded: boolean;
+}
+
+export type CallState = Outcome | "queued" | "waiting" | "running" | "skipped";
+
+/** Only a receipt says how a call came out. What the model says of it counts for nothing. */
+export function stateOf(call: Call): CallState {
+  if (call.receipt) return call.receipt.outcome;
+  if (call.runEnded) return call.started ? "unknown" : "skipped";
+  if (call.approval && !call.answer) return "waiting";
+  return call.started ? "running" : "queued";
+}
+
+export class Calls {
+  private readonly byRef = new Map<string, Call>();
+
+  /** Take in one event, and give the calls that it is the first to mention. */
+  read(event: JournalEvent): Call[] {
+    const fresh: Call[] = [];
+    const note = (ref: string, facts: Partial<Call>) => {
+      let call = this.byRef.get(ref);
+      if (!call) {
+        call = {
+          ref,
+          tool: "",
+          arguments: {},
+          run: event.run,
+          time: event.time,
+          started: false,
+          runEnded: false,
+        };
+        this.byRef.set(ref, call);
+        fresh.push(call);
+      }
+      Object.assign(call, facts);
+    };
+    const judged = ({ action, verdict }: { action: Action; verdict: Verdict }) => (
+      { action, verdict, tool: action.tool, arguments: action.arguments }
+    );
+    if (!event.data) return fresh;
+    switch (event.type) {
+      case "model.replied":
+        for (const call of event.data.message.calls) {
+          note(call.ref, { tool: call.name, arguments: call.arguments });
+        }
+        break;
+      case "approval.asked":
+        note(event.data.call, { ...judged(event.data), approval: event.data, answer: undefined });
+        break;
+      case "approval.settled":
+        for (const call of this.byRef.values()) {
+          if (call.approval?.id === event.data.id) call.answer = event.data;
+        }
+        break;
+      case "call.intent":
+        note(event.data.call, { ...judged(event.data), started: true, time: event.time });
+        break;
+      case "call.held":
+        note(event.data.call, { started: false });
+        break;
+      case "call.receipt": {
+        const { call, tool, verdict } = event.data;
+        note(call, { tool, receipt: event.data, ...(verdict && { verdict }) });
+        break;
+      }
+      case "run.ended":
+        for (const call of this.byRef.values()) if (call.run === event.run) call.runEnded = true;
+    }
+    return fresh;
+  }
+}

@@ -1,0 +1,7 @@
+import { chat } from "./en/chat.ts";
+import { kernel } from "./en/kernel.ts";
+import { settings } from "./en/settings.ts";
+import { setup } from "./en/setup.ts";
+import { shell } from "./en/shell.ts";
+
+export const en = { ...shell, ...chat, ...kernel, ...setup, ...settings };

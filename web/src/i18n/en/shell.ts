@@ -1,0 +1,58 @@
+export const shell = {
+  name: "English",
+  common: {
+    and: " and ",
+    comma: ", ",
+    yes: "Yes",
+    no: "No",
+    empty: "(empty)",
+    cancel: "Cancel",
+    close: "Close",
+    dismiss: "Dismiss",
+    copy: "Copy",
+    copied: "Copied",
+    loading: "Loading…",
+    retry: "Try again",
+    saved: "Saved",
+  },
+  places: { chat: "Chat", settings: "Settings" },
+  nav: {
+    menu: "Menu",
+    conversations: "Conversations",
+    main: "Main conversation",
+    side: "Side conversation",
+    add: "New side conversation",
+    name: "What is it about?",
+    start: "Start",
+  },
+  moods: {
+    idle: "Ready",
+    working: "Working",
+    waiting: "Waiting for you",
+    asleep: "Paused",
+    offline: "Offline",
+  },
+  runs: { running: "Working", waiting: "Waiting", done: "Finished", failed: "Failed", stopped: "Stopped" },
+  pause: {
+    label: "Pause",
+    about: "Pause everything that Gillie does",
+    banner: "Everything is paused. Gillie keeps your messages, and carries on when you switch Pause off.",
+  },
+  connection: {
+    title: "Gillie isn’t answering",
+    unreachable:
+      "Gillie can’t be reached. Check the connection, or run `gillie` on its computer to start it.",
+    offline: "Offline, and reconnecting. What you send is kept until Gillie is back.",
+    failed: (status: number) =>
+      `Gillie had an internal error (${status}). Try again, or run \`gillie doctor\`.`,
+    unsaved: "This browser can’t store your draft, so a reload would lose it.",
+  },
+  signIn: {
+    title: "Sign in to Gillie",
+    about: "Run `gillie` in a terminal on the computer where it lives. That opens this page, signed in.",
+    token: "Or paste your token",
+    hint: "`gillie token` prints it.",
+    submit: "Sign in",
+    malformed: "That isn’t a token. Paste exactly what `gillie token` prints.",
+  },
+};

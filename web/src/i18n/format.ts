@@ -1,0 +1,55 @@
+// Numbers and times, in the owner's language and zone.
+
+import { daemon } from "../state/daemon.ts";
+import { language } from "./index.ts";
+
+/** The browser's own variety of the language, so that a British reader keeps a 24-hour clock. */
+function locale(): string {
+  return language.value === "en"
+    ? navigator.languages.find((tag) => /^en(-\w+)?$/.test(tag)) ?? "en"
+    : language.value;
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+function dated(time: string | number, options: Intl.DateTimeFormatOptions): string {
+  const timeZone = daemon.value?.timezone || undefined;
+  const key = JSON.stringify([locale(), timeZone, options]);
+  if (!formats.has(key)) {
+    try {
+      formats.set(key, new Intl.DateTimeFormat(locale(), { ...options, timeZone }));
+    } catch { // a zone that this browser does not know
+      formats.set(key, new Intl.DateTimeFormat(locale(), options));
+    }
+  }
+  return formats.get(key)!.format(new Date(time));
+}
+
+export const clock = (time: string) => dated(time, { timeStyle: "short" });
+export const exactClock = (time: string) => dated(time, { timeStyle: "medium" });
+export const day = (time: string) => dated(time, { dateStyle: "full" });
+export const moment = (time: string | number) =>
+  dated(time, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
+export const count = (value: number) => value.toLocaleString(locale());
+
+function measure(value: number, unit: string): string {
+  return value.toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: value < 10 ? 1 : 0 });
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 1) return measure(Math.round(seconds * 1000), "millisecond");
+  if (seconds < 120) return measure(seconds, "second");
+  return seconds < 7200 ? measure(seconds / 60, "minute") : measure(seconds / 3600, "hour");
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`;
+  if (bytes < 1e6) return measure(bytes / 1e3, "kilobyte");
+  return bytes < 1e9 ? measure(bytes / 1e6, "megabyte") : measure(bytes / 1e9, "gigabyte");
+}
+
+export function dollars(value: number): string {
+  const maximumFractionDigits = value > 0 && value < 0.1 ? 4 : 2;
+  return value.toLocaleString(locale(), { style: "currency", currency: "USD", maximumFractionDigits });
+}

@@ -1,0 +1,52 @@
+import type { shell as english } from "../en/shell.ts";
+
+export const shell: typeof english = {
+  name: "简体中文",
+  common: {
+    and: "和",
+    comma: "、",
+    yes: "是",
+    no: "否",
+    empty: "（空）",
+    cancel: "取消",
+    close: "关闭",
+    dismiss: "知道了",
+    copy: "复制",
+    copied: "已复制",
+    loading: "正在加载…",
+    retry: "重试",
+    saved: "已保存",
+  },
+  places: { chat: "对话", settings: "设置" },
+  nav: {
+    menu: "菜单",
+    conversations: "全部对话",
+    main: "主对话",
+    side: "支线对话",
+    add: "新建支线对话",
+    name: "想聊什么？",
+    start: "开始",
+  },
+  moods: { idle: "随时待命", working: "正在处理", waiting: "等你回应", asleep: "已暂停", offline: "离线" },
+  runs: { running: "处理中", waiting: "等待中", done: "已结束", failed: "失败", stopped: "已停止" },
+  pause: {
+    label: "暂停",
+    about: "暂停 Gillie 的一切工作",
+    banner: "一切工作已暂停。你的消息会保留，关闭“暂停”后 Gillie 会继续。",
+  },
+  connection: {
+    title: "Gillie 没有响应",
+    unreachable: "连不上 Gillie。请检查网络，或在它所在的电脑上运行 `gillie` 来启动它。",
+    offline: "已离线，正在重新连接。你发出的消息会保留到连接恢复。",
+    failed: (status) => `Gillie 内部出错（${status}）。请重试，或运行 \`gillie doctor\`。`,
+    unsaved: "此浏览器无法保存草稿，刷新页面后草稿会丢失。",
+  },
+  signIn: {
+    title: "登录 Gillie",
+    about: "在装有 Gillie 的电脑上打开终端，运行 `gillie`，就会打开本页并自动登录。",
+    token: "或者粘贴令牌",
+    hint: "运行 `gillie token` 可以查看令牌。",
+    submit: "登录",
+    malformed: "这不是令牌。请原样粘贴 `gillie token` 输出的内容。",
+  },
+};

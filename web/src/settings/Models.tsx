@@ -1,0 +1,87 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/client.ts";
+import type { Settings, Setup } from "../api/types.ts";
+import { t } from "../i18n/index.ts";
+import { Chooser } from "../setup/Chooser.tsx";
+import { refresh } from "../state/daemon.ts";
+import { useLoad } from "../state/hooks.ts";
+import { Note } from "../ui/Note.tsx";
+import { Section } from "../ui/Page.tsx";
+import { TextSetting } from "./controls.tsx";
+import { fixedBy, loadSettings } from "./store.ts";
+
+const ROLES = ["light", "screen", "embeddings", "images"] as const;
+
+/** The models that can be reached without another key. */
+function reachable({ providers, servers, local }: Setup): string[] {
+  return [
+    ...providers.flatMap(({ id, key, models }) => key ? models.map((name) => `${id}:${name}`) : []),
+    ...servers.flatMap(({ provider, models }) => models.map((name) => `${provider}:${name}`)),
+    ...local.installed.map((name) => `local:${name}`),
+  ];
+}
+
+export function Models({ settings }: { settings: Settings }) {
+  const words = t().models;
+  const [choosing, setChoosing] = useState(!settings.model);
+  const [notices, setNotices] = useState<string[]>([]);
+  const suggestions = useLoad(() => api.get<Setup>("setup").then(reachable), [settings.model]).value;
+  const variable = fixedBy("model");
+
+  async function onChosen(said: string[]) {
+    await Promise.all([loadSettings(), refresh()]);
+    setNotices([words.changed, ...said]);
+    setChoosing(false);
+  }
+
+  return (
+    <>
+      <Section title={words.main}>
+        <div class="card row">
+          <span>
+            <b>{settings.model || words.none}</b>
+            {settings.base_url && <small>{settings.base_url}</small>}
+          </span>
+          {!variable && settings.model && (
+            <button
+              type="button"
+              class="small"
+              aria-expanded={choosing}
+              onClick={() => setChoosing(!choosing)}
+            >
+              {choosing ? t().common.cancel : words.change}
+            </button>
+          )}
+        </div>
+        {variable && <Note text={t().settings.fixed(variable)} />}
+        {choosing
+          ? <Chooser onChosen={onChosen} />
+          : notices.map((text) => <Note key={text} role="status" text={text} />)}
+      </Section>
+      <Section title={words.fallbacks} about={words.fallbacksAbout}>
+        <TextSetting
+          name="models.fallbacks"
+          label={words.fallbacksLabel}
+          hint={words.format}
+          value={settings.models.fallbacks.join(", ")}
+          parse={(text) => text.split(/[,，、\s]+/).filter(Boolean)}
+          suggestions={suggestions}
+        />
+      </Section>
+      <Section title={words.roles} about={words.rolesAbout}>
+        <div class="grid">
+          {ROLES.map((role) => (
+            <TextSetting
+              key={role}
+              name={`models.${role}`}
+              label={words.role[role]}
+              placeholder={words.unset}
+              value={settings.models[role]}
+              suggestions={suggestions}
+            />
+          ))}
+        </div>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+import { api } from "../api/client.ts";
+import type { Policy, Settings, Tool } from "../api/types.ts";
+import { toolName } from "../chat/words.ts";
+import { lookUp, t } from "../i18n/index.ts";
+import { useLoad } from "../state/hooks.ts";
+import { Fields } from "../ui/Fields.tsx";
+import { Select } from "../ui/Form.tsx";
+import { Await } from "../ui/Note.tsx";
+import { Section } from "../ui/Page.tsx";
+import { ChoiceSetting, Saving, useChoice } from "./controls.tsx";
+import { Grants } from "./Grants.tsx";
+import { change, fixedBy } from "./store.ts";
+
+// In the order in which the Sentinel reads them.
+const LISTS = ["disabled", "always_ask", "always_allow"] as const;
+const STANCES = ["default", "always_ask", "always_allow", "disabled"] as const;
+type Stance = typeof STANCES[number];
+
+export function Permissions({ settings }: { settings: Settings }) {
+  const words = t().permissions;
+  const tools = useLoad(() => api.get<Tool[]>("tools"));
+  return (
+    <>
+      <ChoiceSetting name="mode" label={words.mode} value={settings.mode} words={words.modes} />
+      <Section title={words.grants} about={words.grantsAbout}>
+        <Grants />
+      </Section>
+      <Section title={words.tools} about={words.toolsAbout}>
+        <Await of={tools}>
+          {(list) => (
+            <div class="card rows tools">
+              {list.map((tool) => <ToolStance key={tool.name} tool={tool} policy={settings.policy} />)}
+            </div>
+          )}
+        </Await>
+      </Section>
+      {settings.policy.rules.length > 0 && <Rules rules={settings.policy.rules} />}
+    </>
+  );
+}
+
+function matches(name: string, pattern: string): boolean {
+  const expression = pattern.replace(/[^\w*?]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".");
+  return new RegExp(`^${expression}$`).test(name);
+}
+
+function ToolStance({ tool: { name, description }, policy }: { tool: Tool; policy: Policy }) {
+  const words = t().permissions;
+  const list = LISTS.find((each) => policy[each].some((pattern) => matches(name, pattern)));
+  // A pattern stands for other tools too, so it cannot be changed for this one alone.
+  const pattern = list && policy[list].find((each) => each !== name && matches(name, each));
+  const fixed = LISTS.map((each) => `policy.${each}`).find(fixedBy);
+
+  const store = (stance: Stance) =>
+    change((current) =>
+      Object.fromEntries(LISTS.map((each) => {
+        const others = current.policy[each].filter((other) => other !== name);
+        return [`policy.${each}`, each === stance ? [...others, name] : others];
+      }))
+    );
+  const { task, ...choice } = useChoice<Stance>(list ?? "default", store);
+
+  return (
+    <Saving task={task} name={fixed}>
+      <Select
+        {...choice}
+        label={toolName(name)}
+        hint={pattern ? words.byPattern(pattern) : lookUp(t().tools, name)?.about ?? description}
+        options={STANCES.map((stance) => [stance, words.stances[stance]])}
+        disabled={!!(pattern || fixed)}
+      />
+    </Saving>
+  );
+}
+
+function Rules({ rules }: { rules: Policy["rules"] }) {
+  const words = t().permissions;
+  return (
+    <Section title={words.rules} about={words.rulesAbout}>
+      <ul class="card rows plain">
+        {rules.map((rule, index) => (
+          <li key={index} class="row">
+            <span>
+              <b>
+                {words.decisions[rule.decision]} <code>{rule.tool}</code>
+              </b>
+              <small>{rule.reason}</small>
+              <dl class="facts">
+                <Fields values={rule.arguments} />
+              </dl>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

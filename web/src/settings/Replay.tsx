@@ -1,0 +1,154 @@
+import type { ComponentChildren } from "preact";
+import { api, url } from "../api/client.ts";
+import type { EventOf, JournalEvent, Payloads } from "../api/events.ts";
+import type { Run } from "../api/types.ts";
+import { CallLine } from "../chat/CallLine.tsx";
+import { entriesOf } from "../chat/entries.ts";
+import { fileName, Reply } from "../chat/Messages.tsx";
+import { toolName } from "../chat/words.ts";
+import { count, dollars, duration, exactClock, moment } from "../i18n/format.ts";
+import { lookUp, t } from "../i18n/index.ts";
+import { conversations, nameOf } from "../state/daemon.ts";
+import { useLoad } from "../state/hooks.ts";
+import { chatLink } from "../state/route.ts";
+import { Disclosure } from "../ui/Disclosure.tsx";
+import { Block } from "../ui/Exact.tsx";
+import { Fact } from "../ui/Fields.tsx";
+import { Await, Problem, Sentence } from "../ui/Note.tsx";
+import { PromptView } from "./PromptView.tsx";
+
+export function Replay({ id }: { id: string }) {
+  const words = t().replay;
+  const loaded = useLoad(() => api.get<Run & { events: JournalEvent[] }>(url`runs/${id}`), [
+    conversations.value,
+  ]);
+  return (
+    <Await of={loaded}>
+      {(run) => (
+        <>
+          <div>
+            <h2 class="request">{run.request || t().activity.noRequest}</h2>
+            <p class="hint">
+              {moment(run.started)} · <a href={chatLink(run.conversation)}>{nameOf(run.conversation)}</a>
+            </p>
+          </div>
+          <dl class="card totals">
+            <Fact name={words.status}>
+              <span class="badge" data-state={run.status}>{t().runs[run.status]}</span>
+            </Fact>
+            <Fact name={words.took}>{duration(run.seconds ?? 0)}</Fact>
+            <Fact name={words.tokens}>{count(run.tokens)}</Fact>
+            <Fact name={words.cost}>{run.cost === null ? words.noPrice : dollars(run.cost)}</Fact>
+          </dl>
+          <ol class="steps plain">
+            {entriesOf(run.events).map((entry) =>
+              entry.call
+                ? (
+                  <Step key={entry.key} title={words.call} time={entry.call.time}>
+                    <CallLine call={entry.call} inReplay />
+                  </Step>
+                )
+                : <EventStep key={entry.key} event={entry.event} />
+            )}
+          </ol>
+        </>
+      )}
+    </Await>
+  );
+}
+
+function Step({ title, time, children }: { title: string; time: string; children?: ComponentChildren }) {
+  return (
+    <li>
+      <h3>
+        {title} <time dateTime={time}>{exactClock(time)}</time>
+      </h3>
+      {children}
+    </li>
+  );
+}
+
+function EventStep({ event }: { event: JournalEvent }) {
+  const words = t().replay;
+  const step = (title: string, body?: ComponentChildren) => (
+    <Step title={title} time={event.time}>{body}</Step>
+  );
+  if (!event.data) return step(t().chat.erased);
+  switch (event.type) {
+    case "owner.message":
+      return step(
+        words.owner,
+        <p class="verbatim">{[event.data.text, ...event.data.attachments.map(fileName)].join("\n").trim()}
+        </p>,
+      );
+    case "model.replied":
+      return step(words.model, <Turn event={event} reply={event.data} />);
+    case "model.called": {
+      // A chat request that succeeded is told by its reply.
+      const { role, model, error } = event.data;
+      if (role === "chat" && !error) return null;
+      const title = error ? words.failedRequest : lookUp(t().models.role, role) ?? role;
+      return step(
+        title,
+        <>
+          <Bill {...event.data} model={model} />
+          <Problem text={error} />
+        </>,
+      );
+    }
+    case "notice":
+      return step(
+        words.notice,
+        <p>
+          <Sentence text={event.data.text} />
+        </p>,
+      );
+    case "context.summarised":
+      return step(t().chat.summarised, <Block text={event.data.text} />);
+    case "context.cleared":
+      return step(words.cleared);
+    case "run.ended":
+      return step(
+        t().runs[event.data.status],
+        event.data.reason && (
+          <p>
+            <Sentence text={event.data.reason} />
+          </p>
+        ),
+      );
+    default:
+      return null;
+  }
+}
+
+function Bill(
+  { model, usage, cost, seconds }: Pick<Payloads["model.called"], "model" | "usage" | "cost" | "seconds">,
+) {
+  const words = t().replay;
+  const facts = [
+    model,
+    duration(seconds),
+    usage.input &&
+    words.usage(count(usage.input), count(usage.output)) + (usage.estimated ? words.estimated : ""),
+    usage.cached && words.cached(count(usage.cached)),
+    cost !== null && dollars(cost),
+  ];
+  return <p class="hint">{facts.filter(Boolean).join(" · ")}</p>;
+}
+
+function Turn({ event, reply }: { event: EventOf<"model.replied">; reply: Payloads["model.replied"] }) {
+  const words = t().replay;
+  const calls = reply.message.calls.map((call) => toolName(call.name));
+  const labels = event.labels.map((label) => words.labels[label]).join(t().common.and);
+  return (
+    <>
+      <Bill {...reply} model={reply.message.model} />
+      <Disclosure summary={words.saw}>
+        {labels && <p class="hint">{words.held(labels)}</p>}
+        <PromptView event={event.id} />
+      </Disclosure>
+      <Reply {...reply.message} />
+      {calls.length > 0 && <p>{words.proposed(calls.join(t().common.comma))}</p>}
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ComponentType } from "preact";
+import type { Settings } from "../api/types.ts";
+import { lookUp, t } from "../i18n/index.ts";
+import type { View } from "../shell/places.tsx";
+import { daemon } from "../state/daemon.ts";
+import { useLoad, useTask } from "../state/hooks.ts";
+import { link } from "../state/route.ts";
+import { signOut } from "../state/session.ts";
+import { Fact } from "../ui/Fields.tsx";
+import { Icon, type IconName } from "../ui/Icon.tsx";
+import { Await, Problem } from "../ui/Note.tsx";
+import { Page } from "../ui/Page.tsx";
+import { Activity } from "./Activity.tsx";
+import { Health } from "./Health.tsx";
+import { Limits } from "./Limits.tsx";
+import { Models } from "./Models.tsx";
+import { Permissions } from "./Permissions.tsx";
+import { Region } from "./Region.tsx";
+import { Replay } from "./Replay.tsx";
+import { Search } from "./Search.tsx";
+import { loadSettings, settings } from "./store.ts";
+
+type Topic = keyof ReturnType<typeof t>["settings"]["topics"];
+type Body = ComponentType<{ settings: Settings }>;
+
+const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
+  model: { icon: "chip", Body: Models },
+  permissions: { icon: "shield", Body: Permissions },
+  activity: { icon: "clock", Body: Activity },
+  limits: { icon: "gauge", Body: Limits },
+  search: { icon: "search", Body: Search },
+  region: { icon: "globe", Body: Region },
+  health: { icon: "pulse", Body: Health },
+};
+
+export function settingsView([topic = "", run]: string[]): View {
+  const { topics } = t().settings;
+  const entry = lookUp(TOPICS, topic);
+  if (!entry) return { title: t().places.settings, content: <Overview /> };
+  if (topic === "activity" && run) {
+    const back = { address: link("settings", topic), name: topics.activity.name };
+    return {
+      title: t().replay.title,
+      content: (
+        <Page key={run} back={back}>
+          <Replay id={run} />
+        </Page>
+      ),
+    };
+  }
+  return { title: topics[topic as Topic].name, content: <TopicPage key={topic} Body={entry.Body} /> };
+}
+
+function TopicPage({ Body }: { Body: Body }) {
+  const loaded = useLoad(loadSettings);
+  return (
+    <Page back={{ address: link("settings"), name: t().places.settings }}>
+      <Await of={loaded}>{(first) => <Body settings={settings.value ?? first} />}</Await>
+    </Page>
+  );
+}
+
+function Overview() {
+  const words = t().settings;
+  const state = daemon.value!;
+  const leaving = useTask();
+  const now: Partial<Record<Topic, string>> = {
+    model: state.model,
+    permissions: t().permissions.modes[state.mode].name,
+  };
+  return (
+    <Page>
+      <ul class="card rows plain">
+        {(Object.keys(TOPICS) as Topic[]).map((topic) => (
+          <li key={topic}>
+            <a class="row" href={link("settings", topic)}>
+              <Icon name={TOPICS[topic].icon} />
+              <span>
+                <b>{words.topics[topic].name}</b>
+                <small>{[now[topic], words.topics[topic].about].filter(Boolean).join(" · ")}</small>
+              </span>
+              <Icon name="next" />
+            </a>
+          </li>
+        ))}
+      </ul>
+      <dl class="facts">
+        <Fact name={words.workspace}>
+          <code>{state.workspace}</code>
+        </Fact>
+        <Fact name={words.version}>
+          {state.version} · <a href="/licenses.txt" target="_blank">{words.licences}</a>
+        </Fact>
+      </dl>
+      <Problem text={leaving.error} />
+      <div class="actions">
+        <button type="button" onClick={() => leaving.run(signOut)}>{words.signOut}</button>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,34 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/client.ts";
+import { t } from "../i18n/index.ts";
+import { useEvery, useTask } from "../state/hooks.ts";
+import { Link, safeAddress } from "../ui/Link.tsx";
+import { Busy, Problem } from "../ui/Note.tsx";
+
+/** `look` asks the daemon again. Once signed in, the plan is listed with what was found. */
+export function ChatGpt({ look }: { look(): unknown }) {
+  const words = t().setup.chatgpt;
+  const [address, setAddress] = useState("");
+  const task = useTask();
+  useEvery(2000, !!address, look);
+
+  async function begin() {
+    const { url } = await api.post<{ url: string }>("setup/chatgpt");
+    setAddress(url);
+    if (safeAddress(url)) open(url, "_blank", "noopener,noreferrer");
+  }
+
+  return (
+    <>
+      <p class="hint">{words.hint}</p>
+      <div class="actions">
+        <button type="button" class="primary" disabled={task.busy} onClick={() => task.run(begin)}>
+          {words.start}
+        </button>
+        {address && <Link to={address}>{words.blocked}</Link>}
+      </div>
+      {address && <Busy text={words.waiting} />}
+      <Problem text={task.error} />
+    </>
+  );
+}

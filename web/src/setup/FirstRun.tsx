@@ -1,0 +1,35 @@
+import { computed, signal } from "@preact/signals";
+import { t } from "../i18n/index.ts";
+import { daemon, refresh } from "../state/daemon.ts";
+import { Face } from "../ui/Face.tsx";
+import { Note } from "../ui/Note.tsx";
+import { Page } from "../ui/Page.tsx";
+import { Chooser } from "./Chooser.tsx";
+
+/** What the daemon said of the chosen model. The page stays until the owner has read it. */
+const unread = signal<string[]>([]);
+
+export const settingUp = computed(() => !daemon.value?.model || unread.value.length > 0);
+
+async function onChosen(notices: string[]) {
+  unread.value = notices;
+  await refresh();
+}
+
+export function FirstRun() {
+  const words = t().setup;
+  const ready = unread.value.length > 0;
+  return (
+    <Page>
+      <div class="welcome">
+        <Face large />
+        <h2>{ready ? words.ready : words.title}</h2>
+        {!ready && <p class="muted">{words.about}</p>}
+      </div>
+      {unread.value.map((text) => <Note key={text} role="status" text={text} />)}
+      {ready
+        ? <button type="button" class="primary" onClick={() => unread.value = []}>{words.begin}</button>
+        : <Chooser onChosen={onChosen} />}
+    </Page>
+  );
+}

@@ -1,0 +1,87 @@
+import { useEffect, useRef } from "preact/hooks";
+import { api } from "../api/client.ts";
+import type { Download, Setup } from "../api/types.ts";
+import { size } from "../i18n/format.ts";
+import { t } from "../i18n/index.ts";
+import { useEvery, useLoad, useTask } from "../state/hooks.ts";
+import { Note, Problem } from "../ui/Note.tsx";
+import type { OnChosen } from "./choose.ts";
+
+export function Local({ local, onChosen }: { local: Setup["local"]; onChosen: OnChosen }) {
+  const words = t().setup.local;
+  const status = useLoad(() => api.get<Download>("setup/local"));
+  const download = status.value;
+  const underWay = download?.state === "downloading" || download?.state === "preparing";
+  const task = useTask();
+  // A download that ended before this page was opened is no news.
+  const watched = useRef(false);
+
+  useEvery(500, underWay && !status.busy, status.reload);
+  useEffect(() => {
+    if (watched.current && download?.state === "done") onChosen(download.notices);
+    watched.current = underWay;
+  }, [download]);
+
+  const start = (name: string) =>
+    task.run(async () => {
+      await api.post("setup/local", { name });
+      watched.current = true;
+      await status.reload();
+    });
+  const interrupt = () => task.run(() => api.delete("setup/local").then(status.reload));
+
+  const fetched = local.installed.includes(local.name);
+  return (
+    <section class="card stack" aria-label={words.title}>
+      <div>
+        <h3>{words.title}</h3>
+        <p class="hint">{words.about}</p>
+      </div>
+      {!local.available
+        ? <Note text={local.detail} />
+        : underWay
+        ? <Progress download={download} onStop={interrupt} />
+        : (
+          <div class="actions">
+            {!fetched && (
+              <button type="button" class="primary" disabled={task.busy} onClick={() => start("")}>
+                {words.start(local.name, size(local.download_bytes))}
+              </button>
+            )}
+            {local.installed.map((name) => (
+              <button
+                type="button"
+                key={name}
+                class={name === local.name ? "primary" : ""}
+                disabled={task.busy}
+                onClick={() => start(name)}
+              >
+                {words.use(name)}
+              </button>
+            ))}
+          </div>
+        )}
+      <Problem text={task.error || (download?.state === "failed" ? download.error : "")} />
+    </section>
+  );
+}
+
+function Progress({ download, onStop }: { download: Download; onStop(): void }) {
+  const words = t().setup.local;
+  const { name, done_bytes: done, total_bytes: total } = download;
+  const measured = download.state === "downloading" && total > 0;
+  const label = download.state === "preparing" ? words.preparing(name) : words.downloading(name);
+  return (
+    <>
+      {download.notices.map((text) => <Note key={text} text={text} />)}
+      <p role="status">{label}</p>
+      {measured
+        ? <progress key="measured" aria-label={label} value={done} max={total} />
+        : <progress aria-label={label} />}
+      <div class="actions">
+        <button type="button" class="small" onClick={onStop}>{words.interrupt}</button>
+        {measured && <span class="hint">{words.progress(size(done), size(total))}</span>}
+      </div>
+    </>
+  );
+}

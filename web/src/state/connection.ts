@@ -1,0 +1,87 @@
+// Keeps one event stream open, and takes it up again from its cursor whenever it breaks.
+
+import { batch, signal } from "@preact/signals";
+import { explain, Refused, signedIn, url } from "../api/client.ts";
+import type { Fault, JournalEvent } from "../api/events.ts";
+import { mood, refresh, refreshSoon } from "./daemon.ts";
+import { flush } from "./outbox.ts";
+import { addDelta, addEvent, dropDeltas, timelineOf } from "./timeline.ts";
+
+export const offline = signal(false);
+/** The daemon's own words, where it answers but will not serve this page. */
+export const trouble = signal("");
+
+const RETRY_MS = [300, 1000, 2000, 4000];
+const HIDDEN_MS = 60_000;
+const CHANGES_THE_LISTS = /^(run|approval|conversation|pause|owner)\./;
+
+let stream: EventSource | undefined;
+let cursor: number | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let attempt = 0, failures = 0;
+
+export function disconnect(): void {
+  attempt++;
+  clearTimeout(timer);
+  stream?.close();
+  stream = undefined;
+}
+
+export async function connect(): Promise<void> {
+  disconnect();
+  const mine = attempt;
+  try {
+    // EventSource hides why it failed. An ordinary request tells a lost sign-in from a lost connection.
+    const state = await refresh();
+    if (mine !== attempt) return;
+    if (cursor !== undefined && state.cursor < cursor) return location.reload(); // another journal
+    signedIn.value = true;
+    trouble.value = "";
+    listen(cursor ??= state.cursor);
+  } catch (error) {
+    if (mine !== attempt || (error instanceof Refused && error.status === 401)) return;
+    trouble.value = error instanceof Refused ? explain(error) : "";
+    lost();
+  }
+}
+
+function lost(): void {
+  disconnect();
+  offline.value = true;
+  timer = setTimeout(connect, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
+}
+
+function listen(after: number): void {
+  const source = stream = new EventSource(url`/api/stream?after=${after}`);
+  const on = <Data>(name: string, handle: (data: Data) => void) =>
+    source.addEventListener(name, (message) => batch(() => handle(JSON.parse(message.data))));
+  source.onerror = lost;
+  source.onopen = () => {
+    failures = 0;
+    offline.value = false;
+    dropDeltas();
+    flush();
+  };
+  on("delta", addDelta);
+  on("fault", (fault: Fault) => timelineOf(fault.conversation).fault.value = fault.text);
+  on("journal", (event: JournalEvent) => {
+    cursor = event.position;
+    addEvent(event);
+    if (CHANGES_THE_LISTS.test(event.type)) refreshSoon();
+  });
+}
+
+/** A browser allows six connections to a host, so a forgotten tab gives its own back. */
+function rest(): void {
+  if (!document.hidden) return;
+  if (mood.value === "working") setTimeout(rest, HIDDEN_MS);
+  else disconnect();
+}
+
+export function watchConnection(): void {
+  // A phone that slept holds a dead socket and is not told so.
+  const wake = () => signedIn.value !== false && connect();
+  addEventListener("online", wake);
+  addEventListener("offline", wake);
+  document.addEventListener("visibilitychange", () => document.hidden ? setTimeout(rest, HIDDEN_MS) : wake());
+}

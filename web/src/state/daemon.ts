@@ -1,0 +1,69 @@
+// What the daemon last said of itself, for every page to read.
+
+import { computed, signal } from "@preact/signals";
+import { api } from "../api/client.ts";
+import type { Conversation, OpenApproval, State } from "../api/types.ts";
+import { t } from "../i18n/index.ts";
+
+export const MAIN = "main";
+
+export const daemon = signal<State | undefined>(undefined);
+export const conversations = signal<Conversation[]>([]);
+export const approvals = signal<OpenApproval[]>([]);
+
+export type Mood = "idle" | "working" | "waiting" | "asleep";
+
+export const paused = computed(() => daemon.value?.paused ?? false);
+
+export const mood = computed<Mood>(() => {
+  const any = (status: string) => conversations.value.some((conversation) => conversation.status === status);
+  if (paused.value) return "asleep";
+  if (approvals.value.length || any("waiting")) return "waiting";
+  return any("running") ? "working" : "idle";
+});
+
+let asked = 0, applied = 0;
+
+export async function refresh(): Promise<State> {
+  const turn = ++asked;
+  // The state comes first, so that a stream from its cursor misses no change to the lists.
+  const state = await api.get<State>("state");
+  const lists = await Promise.all([
+    api.get<Conversation[]>("conversations"),
+    api.get<OpenApproval[]>("approvals"),
+  ]);
+  if (turn > applied) {
+    applied = turn;
+    [conversations.value, approvals.value] = lists;
+    daemon.value = state;
+  }
+  return state;
+}
+
+let due: ReturnType<typeof setTimeout> | undefined;
+
+/** One refresh for a burst of events. If it fails, reconnecting makes up for it. */
+export function refreshSoon(): void {
+  due ??= setTimeout(() => {
+    due = undefined;
+    refresh().catch(() => undefined);
+  }, 80);
+}
+
+export async function setPaused(value: boolean): Promise<void> {
+  await api.put("pause", { paused: value });
+  await refresh();
+}
+
+export function nameOf(id: string): string {
+  if (id === MAIN) return t().nav.main;
+  return conversations.value.find((conversation) => conversation.id === id)?.name ?? t().nav.side;
+}
+
+/** A path in the workspace reads better without the workspace in front. */
+export function shortPath(path: string): string {
+  const root = daemon.value?.workspace;
+  return root && path.startsWith(root) && /^[\\/]./.test(path.slice(root.length))
+    ? path.slice(root.length + 1)
+    : path;
+}

@@ -1,0 +1,19 @@
+import { signal } from "@preact/signals";
+import { MAIN } from "./daemon.ts";
+
+function read(): string[] {
+  if (!location.hash.startsWith("#/")) return [];
+  try {
+    return location.hash.slice(2).split("/").filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
+
+/** The parts of the address after `#/`: a place, and what that place makes of the rest. */
+export const route = signal(read());
+addEventListener("hashchange", () => route.value = read());
+
+export const link = (...parts: string[]) => `#/${parts.map(encodeURIComponent).join("/")}`;
+export const chatLink = (conversation: string) => conversation === MAIN ? link() : link("chat", conversation);
+export const replayLink = (run: string) => link("settings", "activity", run);

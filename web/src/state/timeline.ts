@@ -1,0 +1,72 @@
+// Each open conversation's events, and the reply that is on its way.
+
+import { signal } from "@preact/signals";
+import { api, url } from "../api/client.ts";
+import type { Delta, JournalEvent } from "../api/events.ts";
+import type { History } from "../api/types.ts";
+import { table } from "./stored.ts";
+
+export interface Live {
+  text: string;
+  reasoning: string;
+  status: string;
+}
+
+const RUNS_A_PAGE = 20;
+const SILENCE: Live = { text: "", reasoning: "", status: "" };
+
+const speaking = new Set<string>();
+
+export const timelineOf = table(() => ({
+  events: signal<JournalEvent[]>([]),
+  live: signal(SILENCE),
+  fault: signal(""),
+  loaded: signal(false),
+  more: signal(false),
+  /** Where the last page of history began. */
+  start: undefined as number | undefined,
+  followed: false,
+}));
+
+/** History and the stream overlap, so events are joined by their position. */
+function merge(conversation: string, arrived: JournalEvent[]): void {
+  const { events } = timelineOf(conversation);
+  const byPosition = new Map([...arrived, ...events.value].map((event) => [event.position, event]));
+  events.value = [...byPosition.values()].sort((a, b) => a.position - b.position);
+}
+
+/** The newest page at first, and from then on the one before. */
+export async function loadHistory(conversation: string, beforeShowing?: () => void): Promise<void> {
+  const timeline = timelineOf(conversation);
+  timeline.followed = true;
+  const before = timeline.start === undefined ? "" : url`&before=${timeline.start}`;
+  const page = await api.get<History>(
+    url`conversations/${conversation}/events?limit=${RUNS_A_PAGE}` + before,
+  );
+  beforeShowing?.();
+  merge(conversation, page.events);
+  timeline.start = page.events[0]?.position ?? timeline.start;
+  timeline.more.value = page.more;
+  timeline.loaded.value = true;
+}
+
+export function addEvent(event: JournalEvent): void {
+  const timeline = timelineOf(event.conversation);
+  if (event.type === "model.replied" || event.type === "run.ended") timeline.live.value = SILENCE;
+  timeline.fault.value = "";
+  if (timeline.followed) merge(event.conversation, [event]);
+}
+
+export function addDelta({ conversation, kind, text }: Delta): void {
+  const { live } = timelineOf(conversation);
+  speaking.add(conversation);
+  if (kind === "reset") live.value = SILENCE;
+  else if (kind === "status") live.value = { ...live.value, status: text };
+  else live.value = { ...live.value, status: "", [kind]: live.value[kind] + text };
+}
+
+/** A new connection repeats all that has been said so far. */
+export function dropDeltas(): void {
+  for (const conversation of speaking) timelineOf(conversation).live.value = SILENCE;
+  speaking.clear();
+}
