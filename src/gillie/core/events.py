@@ -191,3 +191,7 @@ class Receipt(Payload):
     question: Question | None = None
     opens: str = ""
     excerpt: Excerpt | None = None
+
+    def whole(self) -> Excerpt:
+        """The result that this one is, or is a part of."""
+        return self.excerpt or Excerpt(of=self.call, offset=0, total=len(self.text))

@@ -1,6 +1,7 @@
 """The base of everything that is stored, and the ids that name it."""
 
 import os
+import re
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -19,3 +20,8 @@ class Record(BaseModel):
 def new_id(length: int = 12) -> str:
     """A random id with five bits a character, and no letters that look like digits."""
     return "".join(_ALPHABET[byte % 32] for byte in os.urandom(length))
+
+
+def well_formed(text: str) -> str:
+    """Half a surrogate pair, from a model, a client or a file name, has no form in UTF-8."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

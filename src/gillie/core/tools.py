@@ -60,6 +60,7 @@ class Tool:
     verify: Verify | None = None
     group: str = ALWAYS_OPEN
     timeout: float = 60.0
+    description: str = ""  # in place of the docstring
 
     @property
     def name(self) -> str:
@@ -71,7 +72,7 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
-        description = " ".join((inspect.getdoc(self.function) or "").split())
+        description = " ".join((self.description or inspect.getdoc(self.function) or "").split())
         return ToolSpec(name=self.name, description=description, parameters=self.parameters.schema)
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, MutableMapping
-from typing import Any, get_origin
+from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -110,7 +110,7 @@ class Config:
     def _migrate(self, text: str) -> str:
         if not self._retired:
             return text
-        values = dict(_flatten(self._parse(text, str(self._home.config), expand=False)))
+        values = dict(flatten(self._parse(text, str(self._home.config), expand=False)))
         old = {name: values[name] for name in self._retired if name in values}
         if not old:
             return text
@@ -161,31 +161,35 @@ def variable(name: str) -> str:
     return "GILLIE_" + name.replace(".", "_").upper()
 
 
+def from_text(name: str, text: str) -> Any:
+    """A setting's value, as typed in a command or a variable. Validation reports what does not fit."""
+    kind = NAMES.get(name)
+    if kind is str or get_origin(kind) is Literal:
+        return text
+    if get_origin(kind) is tuple and not text.startswith("["):
+        return [part.strip() for part in text.split(",") if part.strip()]
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
 def _from_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
-    for name, annotation in NAMES.items():
-        if not (text := environment.get(variable(name), "").strip()):
-            continue
-        if get_origin(annotation) not in (tuple, dict):
-            yield name, text
-        elif text[0] not in "[{":
-            yield name, [part.strip() for part in text.split(",") if part.strip()]
-        else:
-            try:
-                yield name, json.loads(text)
-            except ValueError as error:
-                raise BadConfig("The environment", f"{variable(name)}: {error}") from None
+    for name in NAMES:
+        if text := environment.get(variable(name), "").strip():
+            yield name, from_text(name, text)
 
 
-def _flatten(values: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(values: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, dict) and prefix + key not in NAMES:
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
 def _unknown(values: Json) -> list[str]:
-    return [name for name, _ in _flatten(values) if name not in NAMES]
+    return [name for name, _ in flatten(values) if name not in NAMES]
 
 
 def _put(values: MutableMapping[str, Any], name: str, value: Any) -> None:

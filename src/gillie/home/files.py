@@ -13,7 +13,7 @@ from gillie.core.records import new_id
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     draft = path.with_name(f".gillie-{new_id(8)}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:  # noqa: PTH123
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

@@ -32,7 +32,7 @@ class Lease:
                 db.value("SELECT fence FROM leases WHERE conversation = ?", (self.conversation,))
                 != self._fence
             ):
-                raise Fenced("Another Gillie process has taken over this run: follow it with gillie resume.")
+                raise Fenced("Another process has taken over this run: follow it with gillie resume.")
             return self.journal.append(payload, labels, sources, conversation=self.conversation, run=self.run)
 
 

@@ -15,7 +15,7 @@ from pydantic_core import PydanticSerializationError
 
 from gillie.core.events import PAYLOADS, Event, Payload
 from gillie.core.labels import NO_LABELS, Label, Labels
-from gillie.core.records import new_id
+from gillie.core.records import new_id, well_formed
 from gillie.home.folder import Home
 from gillie.home.locks import lock
 from gillie.journal.chain import Envelope, content_hash
@@ -130,8 +130,8 @@ class Journal:
 
     def select(self, where: str, values: Sequence[Any] = ()) -> list[Event]:
         rows = self.db.run(
-            "SELECT position, device || ':' || seq, clock, type, conversation, run, events.labels, version, body "
-            f"FROM events LEFT JOIN contents USING (position) WHERE {where}",
+            "SELECT position, device || ':' || seq, clock, type, conversation, run, events.labels, version, "
+            f"body FROM events LEFT JOIN contents USING (position) WHERE {where}",
             values,
         )
         return [_decode(*row) for row in rows]
@@ -194,9 +194,7 @@ def _encode(payload: Payload) -> str:
     try:
         return payload.model_dump_json()
     except PydanticSerializationError:
-        # Half a surrogate pair, from a model or a file name, has no form in UTF-8.
-        text = json.dumps(payload.model_dump(), ensure_ascii=False, default=sorted)
-        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+        return well_formed(json.dumps(payload.model_dump(), ensure_ascii=False, default=sorted))
 
 
 def _decode(

@@ -86,7 +86,7 @@ class Approvals:
 
     def _select(self, where: str, values: Sequence[Any]) -> list[Approval]:
         rows = self._journal.db.run(
-            f"SELECT position, conversation, run, digest, answer FROM approvals WHERE {where} ORDER BY position",
+            f"SELECT position, conversation, run, digest, answer FROM approvals WHERE {where} ORDER BY 1",
             values,
         )
         return [

@@ -22,7 +22,8 @@ _CREDENTIALS = re.compile(
     r"|/(keyrings|keychains)(/|$)|/\.docker/config\.json$|/\.config/(gh|gcloud)(/|$)|^/etc/shadow"
 )
 _SECRET = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY|\bAKIA[0-9A-Z]{16}\b|\b(sk-|ghp_|gho_|github_pat_|xox[bp]-|AIza)[\w-]{20,}"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY|\bAKIA[0-9A-Z]{16}\b"
+    r"|\b(sk-|ghp_|gho_|github_pat_|xox[bp]-|AIza)[\w-]{20,}"
     r"|(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])"  # a US social security number
     r"|(?<!\d)[1-9]\d{5}(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d{4}[\dXx](?!\d)"  # a Chinese resident ID
 )

@@ -1,0 +1,3 @@
+from gillie.cli import main
+
+main()

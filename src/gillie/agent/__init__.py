@@ -1,0 +1,1 @@
+"""Runs: a state machine over the journal that asks a model and hands its calls to the gate."""

@@ -1,0 +1,81 @@
+"""What a run has used so far, and the limits that end it in code, whatever the model wants."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gillie.core.actions import Outcome
+from gillie.core.events import ModelReplied, Receipt
+from gillie.core.messages import ToolCall
+from gillie.core.settings import Limits
+
+MOST_EMPTY_REPLIES = 3
+
+
+@dataclass(slots=True)
+class Tally:
+    steps: int = 0
+    tokens: int = 0
+    dollars: float = 0
+    empty_replies: int = 0
+    changed: bool = False  # some call has changed something
+    failures: int = 0  # steps in a row in which no call worked
+    tried: Counter[str] = field(default_factory=Counter)
+    repeats: Counter[tuple[str, int]] = field(default_factory=Counter)
+
+    def count_reply(self, reply: ModelReplied) -> None:
+        self.steps += 1
+        self.tokens += reply.usage.input + reply.usage.output
+        self.dollars += reply.cost or 0
+        self.failures += bool(reply.message.calls)
+        self.empty_replies = (
+            0 if reply.message.calls or reply.message.text.strip() else self.empty_replies + 1
+        )
+
+    def count_receipt(self, call: ToolCall, receipt: Receipt) -> None:
+        """A repeat is the same call with the same result. Polling something that changes is not."""
+        name = call.name[:60]
+        self.tried[name] += 1
+        self.repeats[name, hash((json.dumps(call.arguments, sort_keys=True), receipt.text))] += 1
+        if receipt.outcome in (Outcome.VERIFIED, Outcome.DONE):
+            self.failures = 0
+        self.changed |= receipt.changed and receipt.outcome not in (Outcome.FAILED, Outcome.DENIED)
+
+    def hear_owner(self) -> None:
+        self.repeats.clear()
+        self.failures = 0
+
+    def exceeded(self, limits: Limits, spent_today: float) -> str:
+        """Why the run may take no further step, as a sentence for the owner, or nothing."""
+        tried = ", ".join(f"{name} ×{count}" for name, count in self.tried.most_common(5))
+        for reached, cause, next_step in self._checks(limits, spent_today):
+            if reached:
+                return f"Unfinished, since {cause}{tried and f' (tried {tried})'}: {next_step}."
+        return ""
+
+    def _checks(self, limits: Limits, spent_today: float) -> Iterator[tuple[bool, str, str]]:
+        redirect = "tell it another way to go"
+        for (name, _), count in self.repeats.most_common(1):
+            yield count >= limits.repeats, f"the model repeated one {name} call {count} times", redirect
+        yield self.failures >= 2 * limits.repeats, f"{self.failures} steps in a row failed", redirect
+        yield (
+            self.empty_replies >= MOST_EMPTY_REPLIES,
+            f"the model gave {self.empty_replies} empty replies",
+            "ask again, or choose another model",
+        )
+        yield (
+            spent_today >= limits.day_dollars,
+            f"today's spending reached ${limits.day_dollars:g}",
+            "wait for tomorrow, or raise limits.day_dollars",
+        )
+        for used, limit, amount, setting in (
+            (self.steps, limits.steps, f"{limits.steps} steps", "steps"),
+            (self.dollars, limits.run_dollars, f"${limits.run_dollars:g}", "run_dollars"),
+            (self.tokens, limits.run_tokens, f"{limits.run_tokens:,} tokens", "run_tokens"),
+        ):
+            yield (
+                used >= limit,
+                f"it reached the limit of {amount}",
+                f"say “go on”, or raise limits.{setting}",
+            )

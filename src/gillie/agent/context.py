@@ -1,0 +1,141 @@
+"""Building each request within 70% of the window. Instructions and the open task always stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from gillie.agent import prompts
+from gillie.agent.summaries import summarise
+from gillie.agent.thread import FADING, Thread
+from gillie.agent.tools import PAGING
+from gillie.agent.turns import Turn
+from gillie.core.errors import ModelError
+from gillie.core.events import ContextCleared, Notice, PromptSet, Summarised
+from gillie.core.gate import Gate, Recorder
+from gillie.core.messages import Message, Model, Request, estimate_tokens
+
+BUDGET_SHARE = 0.7  # of the window; the rest is for the reply
+KEPT_SHARE = 0.35  # of the budget stays word for word after a summary, so that summaries are rare
+LONGEST_REPLY = 16_384  # tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    request: Request
+    prompt: str
+    heard: tuple[str, ...]
+    budget: int
+    sources: list[str]
+
+
+def history(turns: Sequence[Turn], budget: int) -> tuple[Message, ...]:
+    return tuple(message for turn in turns for message in turn.shown(budget)[0])
+
+
+class Prompter:
+    def __init__(self, thread: Thread, model: Model, gate: Gate, record: Recorder) -> None:
+        self._thread, self._model, self._gate, self._record = thread, model, gate, record
+        self._fixed_tokens = 0
+        self._told: set[str] = set()
+
+    def fade(self, quiet_minutes: float) -> None:
+        """So that one long conversation is not marked for ever. Within a run, labels only grow."""
+        thread = self._thread
+        if not thread.tally.steps and thread.quiet_seconds >= quiet_minutes * 60 and thread.labels & FADING:
+            self._record(ContextCleared(), durable=False)
+            thread.catch_up()
+
+    async def prepare(self, window: int) -> Prepared:
+        thread, budget = self._thread, int(window * BUDGET_SHARE)
+        self._set_prompt(budget)
+        if self._tokens(budget) > budget:
+            await self._shorten(budget, window)
+        prompt_id, prompt, groups = self._set_prompt(budget)
+        if any(turn.is_cut(budget) for turn in thread.inbox):
+            self._tell(
+                "That message is more than this model reads at once, so it sees the start and can page "
+                "through the rest; a model with a larger window would read it whole."
+            )
+        request = Request(
+            system=prompt.system,
+            messages=history((*thread.turns, *thread.inbox), budget),
+            tools=prompt.tools,
+            closed_tools=partial(self._gate.specs, groups, opened=False),
+            max_output=min(window - budget, LONGEST_REPLY),
+            labels=thread.labels,
+            conversation=thread.conversation,
+            run=thread.run,
+        )
+        heard = tuple(turn.event for turn in thread.inbox)
+        # A reply derives from the turn before it, and through that from all the others.
+        sources = [prompt_id, *heard, *_events(thread.turns[:1]), *_events(thread.turns[1:][-1:])]
+        return Prepared(request, prompt_id, heard, budget, sources)
+
+    def _set_prompt(self, budget: int) -> tuple[str, PromptSet, set[str]]:
+        """A group of tools stays open for as long as what opened it is in the prompt."""
+        thread = self._thread
+        groups = {receipt.opens for turn in thread.turns for receipt in turn.receipts.values()}
+        if any(turn.is_cut(budget) for turn in (*thread.turns, *thread.inbox)):
+            groups.add(PAGING)
+        prompt = PromptSet(system=prompts.SYSTEM, tools=self._gate.specs(groups))
+        changed = thread.prompt is None or thread.prompt[1] != prompt
+        if changed or not self._fixed_tokens:
+            self._fixed_tokens = estimate_tokens(prompt.model_dump_json())
+        prompt_id = (
+            thread.prompt[0] if thread.prompt and not changed else self._record(prompt, durable=False).id
+        )
+        thread.prompt = prompt_id, prompt
+        return prompt_id, prompt, groups
+
+    def _tokens(self, budget: int) -> int:
+        return self._fixed_tokens + _size((*self._thread.turns, *self._thread.inbox), budget)
+
+    async def _shorten(self, budget: int, window: int) -> None:
+        thread = self._thread
+        old, kept = self._split(budget)
+        if not old:
+            return
+        like = Request("", (), labels=thread.labels, conversation=thread.conversation, run=thread.run)
+        try:
+            notes = await summarise(self._model, old, budget, like)
+        except ModelError as error:
+            self._tell(f"The earlier conversation could not be summarised, so nothing was dropped. {error}")
+            if self._tokens(budget) > window:
+                raise
+            return
+        runs = {thread.run, *(turn.run for turn in (*kept, *thread.inbox))}
+        since = min(runs & thread.runs.keys(), key=thread.runs.__getitem__)
+        summary = Summarised(text=notes, through=max(turn.clock for turn in old), since=since)
+        self._record(summary, thread.labels, _events(old))
+        thread.catch_up()
+
+    def _split(self, budget: int) -> tuple[list[Turn], list[Turn]]:
+        """The turns to summarise and those to keep. The model has yet to see the latest results."""
+        thread, turns = self._thread, self._thread.turns
+        room = min(budget * KEPT_SHARE, (budget - self._fixed_tokens) / 2) - _size(thread.inbox, budget)
+        cut = len(turns)
+        while cut and (room := room - turns[cut - 1].shown(budget)[1]) >= 0:
+            cut -= 1
+        if cut == len(turns) and thread.reply and _size(turns[-1:], budget) < budget / 2:
+            cut -= 1
+        through = max((turn.clock for turn in turns[:cut]), default=0)
+        if cut < len(turns) and turns[cut].clock == through:  # a message and its reply go together
+            through -= 1
+        old = [turn for turn in turns if turn.clock <= through]
+        gain = any(
+            turn.message.role == "assistant" or (turn.typed and turn.run != thread.run) for turn in old
+        )
+        return (old if gain else []), [turn for turn in turns if turn.clock > through]
+
+    def _tell(self, text: str) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self._record(Notice(text=text), durable=False)
+
+
+def _size(turns: Sequence[Turn], budget: int) -> int:
+    return sum(turn.shown(budget)[1] for turn in turns)
+
+
+def _events(turns: Sequence[Turn]) -> list[str]:
+    return [event for turn in turns for event in (turn.event, *turn.sources)]

@@ -1,0 +1,111 @@
+"""The loop. It keeps nothing of its own: each step reads where the run stands, and records what it did."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gillie.agent.claims import NOTHING_CHANGED, claims_change
+from gillie.agent.context import Prompter
+from gillie.agent.thread import Thread
+from gillie.core.errors import ContextOverflow, ModelError
+from gillie.core.events import ModelReplied, Notice, Payload, RunEnded, RunWaiting
+from gillie.core.gate import Gate
+from gillie.core.messages import Model, OnDelta
+from gillie.core.records import new_id
+from gillie.core.settings import Settings
+from gillie.journal.leases import Lease
+
+MOST_OVERFLOWS = 4
+SHRINK = 0.7
+
+CUT_OFF = "Unfinished: the reply reached the model's output limit, so say “go on” for the rest."
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    model: Model
+    gate: Gate
+    settings: Callable[[], Settings]
+    spent_today: Callable[[], float]
+
+
+class Loop:
+    def __init__(self, parts: Parts, lease: Lease, on_delta: OnDelta) -> None:
+        self._parts, self._lease, self._on_delta = parts, lease, on_delta
+        self.thread = Thread(lease.journal, lease.conversation)
+        self._prompter = Prompter(self.thread, parts.model, parts.gate, lease.record)
+        self._fits: int | None = None  # a window below the last one that overflowed
+
+    async def step(self) -> bool:
+        """Take the next step. False once the run has ended, or waits for the owner."""
+        thread, gate = self.thread, self._parts.gate
+        thread.catch_up()
+        if thread.stopping:
+            if calls := thread.open_calls:
+                gate.abandon(calls, thread.scene(self._lease.record))
+            return self._rest(RunEnded(status="stopped", reason="Stopped before it was finished."))
+        if calls := thread.open_calls:
+            await gate.advance(calls, thread.scene(self._lease.record))
+            return thread.catch_up() or self._rest(RunWaiting())
+        if thread.asked_owner:
+            return self._rest(RunWaiting())
+        if answer := thread.answer:
+            return self._finish(answer)
+        if reason := thread.tally.exceeded(self._parts.settings().limits, self._parts.spent_today()):
+            return self._rest(RunEnded(status="failed", reason=reason))
+        try:
+            await self._think()
+        except ModelError as error:
+            thread.catch_up()
+            return thread.stopping or self._rest(RunEnded(status="failed", reason=str(error), retry=True))
+        return True
+
+    async def _think(self) -> None:
+        self._prompter.fade(self._parts.settings().limits.quiet_minutes)
+        for attempts_left in reversed(range(MOST_OVERFLOWS)):
+            window = await self._parts.model.window()
+            window = min(window, self._fits or window)
+            try:
+                await self._ask(window)
+                return
+            except ContextOverflow:
+                if not attempts_left:
+                    raise
+                self._fits = int(window * SHRINK)
+
+    async def _ask(self, window: int) -> None:
+        prepared = await self._prompter.prepare(window)
+        started = time.monotonic()
+        reply = await self._parts.model.reply(prepared.request, self._on_delta)
+        calls = tuple(call.model_copy(update={"ref": new_id(10)}) for call in reply.message.calls)
+        replied = ModelReplied(
+            message=reply.message.model_copy(update={"calls": calls}),
+            usage=reply.usage,
+            cost=reply.cost,
+            seconds=time.monotonic() - started,
+            cut_off=reply.cut_off,
+            prompt=prepared.prompt,
+            heard=prepared.heard,
+            budget=prepared.budget,
+        )
+        # Not flushed by itself: the intent or the end that follows takes it to the disk.
+        with self._lease.journal.db.transaction(durable=False):
+            for text in reply.notices:
+                self._lease.record(Notice(text=text))
+            self._lease.record(replied, prepared.request.labels, prepared.sources)
+
+    def _finish(self, answer: ModelReplied) -> bool:
+        if answer.cut_off:
+            return self._rest(RunEnded(status="failed", reason=CUT_OFF))
+        if not self.thread.tally.changed and claims_change(answer.message.text):
+            return self._rest(Notice(text=NOTHING_CHANGED), RunEnded(status="done"))
+        return self._rest(RunEnded(status="done"))
+
+    def _rest(self, *payloads: Payload) -> bool:
+        """Record a wait or an end, unless something has just arrived that calls for another step."""
+        with self._lease.journal.db.transaction():
+            if self.thread.catch_up():
+                return True
+            for payload in payloads:
+                self._lease.record(payload)
+        return False

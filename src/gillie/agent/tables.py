@@ -1,0 +1,89 @@
+"""The projections of conversations and runs."""
+
+from gillie.core.events import (
+    ApprovalSettled,
+    ConversationOpened,
+    Event,
+    OwnerMessage,
+    PauseSet,
+    RunEnded,
+    RunStarted,
+    RunWaiting,
+    StopRequested,
+    Summarised,
+)
+from gillie.journal.database import Database
+from gillie.journal.store import Projection
+
+_SCHEMA = """
+CREATE TABLE conversations (id TEXT PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX conversations_by_name ON conversations (folded);
+CREATE TABLE runs (
+    position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL, status TEXT NOT NULL,
+    started REAL NOT NULL, ended INTEGER, stopping INTEGER NOT NULL, retry INTEGER NOT NULL
+);
+CREATE INDEX runs_by_conversation ON runs (conversation);
+CREATE INDEX open_runs ON runs (status) WHERE ended IS NULL;
+CREATE TABLE message_keys (
+    conversation TEXT, key TEXT, run TEXT NOT NULL, PRIMARY KEY (conversation, key)
+) WITHOUT ROWID;
+CREATE TABLE summaries (
+    conversation TEXT, position INTEGER, start INTEGER NOT NULL, PRIMARY KEY (conversation, position)
+) WITHOUT ROWID;
+CREATE TABLE switches (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+"""
+
+
+def _apply(db: Database, event: Event) -> None:
+    def change(columns: str, *values: object) -> None:
+        db.run(f"UPDATE runs SET {columns} WHERE id = ? AND ended IS NULL", (*values, event.run))
+
+    match event.payload:
+        case ConversationOpened(name=name):
+            db.run("REPLACE INTO conversations VALUES (?, ?, ?)", (event.conversation, name, name.casefold()))
+        case RunStarted():
+            db.run(
+                "INSERT INTO runs VALUES (?, ?, ?, 'running', ?, NULL, 0, 0)",
+                (event.position, event.run, event.conversation, event.time),
+            )
+        case OwnerMessage(key=key):
+            change("status = 'running'")
+            if key:
+                db.run(
+                    "INSERT OR IGNORE INTO message_keys VALUES (?, ?, ?)",
+                    (event.conversation, key, event.run),
+                )
+        case ApprovalSettled():
+            change("status = 'running'")
+        case StopRequested():
+            change("status = 'running', stopping = 1")
+        case RunWaiting():
+            change("status = 'waiting'")
+        case RunEnded(status=status, retry=retry):
+            change("status = ?, ended = ?, retry = ?, stopping = 0", status, event.position, retry)
+        case Summarised(since=since):
+            db.run(
+                "INSERT INTO summaries SELECT ?, ?, position FROM runs WHERE id = ?",
+                (event.conversation, event.position, since),
+            )
+        case PauseSet(paused=paused):
+            db.run("REPLACE INTO switches VALUES ('paused', ?)", (paused,))
+
+
+PROJECTION = Projection(
+    "agent",
+    1,
+    _SCHEMA,
+    (
+        ConversationOpened,
+        RunStarted,
+        OwnerMessage,
+        ApprovalSettled,
+        StopRequested,
+        RunWaiting,
+        RunEnded,
+        Summarised,
+        PauseSet,
+    ),
+    _apply,
+)

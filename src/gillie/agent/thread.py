@@ -1,0 +1,166 @@
+"""Where a conversation stands: its events since the last summary, folded into turns."""
+
+from gillie.agent.caps import Tally
+from gillie.agent.turns import Turn
+from gillie.core.events import (
+    ContextCleared,
+    Event,
+    ModelReplied,
+    OwnerMessage,
+    PromptSet,
+    Receipt,
+    RunEnded,
+    RunStarted,
+    StopRequested,
+    Summarised,
+)
+from gillie.core.gate import Recorder, Scene
+from gillie.core.labels import NO_LABELS, Label, Labels
+from gillie.core.messages import Message, ToolCall
+from gillie.journal.store import Journal
+
+FADING = frozenset({Label.UNTRUSTED, Label.HEALTH})
+
+_LEFT_OUT = Message(
+    role="assistant", text="[Earlier work with outside or sensitive content is left out here.]"
+)
+
+
+class Thread:
+    def __init__(self, journal: Journal, conversation: str, until: int | None = None) -> None:
+        """With `until`, the conversation as it stood at that position."""
+        self._journal, self.conversation, self._until = journal, conversation, until
+        self.turns: list[Turn] = []
+        self.inbox: list[Turn] = []  # the owner's messages that no model has seen yet
+        self.prompt: tuple[str, PromptSet] | None = None
+        self.run = ""
+        self.tally = Tally()
+        self.stopping = False
+        self.reply: ModelReplied | None = None  # this run's latest
+        self.quiet_seconds = 0.0  # before this run began
+        self.runs: dict[str, int] = {}  # where each run starts
+        self._last_time: float | None = None
+        self.position = self._start() - 1
+        self.catch_up()
+
+    def catch_up(self) -> bool:
+        """Take in new events, and say whether there were any."""
+        before = self.position
+        for event in self._journal.after(self.position, self.conversation, self._until):
+            self._take(event)
+            self.position, self._last_time = event.position, event.time
+        return self.position != before
+
+    @property
+    def labels(self) -> Labels:
+        return NO_LABELS.union(*(turn.labels for turn in (*self.turns, *self.inbox)))
+
+    @property
+    def open_calls(self) -> list[ToolCall]:
+        return self.turns[-1].open_calls if self.reply and self.turns else []
+
+    @property
+    def asked_owner(self) -> bool:
+        receipts = self.turns[-1].receipts.values() if self.reply and self.turns else ()
+        return not self.inbox and any(receipt.question for receipt in receipts)
+
+    @property
+    def answer(self) -> ModelReplied | None:
+        """The reply that ends the run, if nothing is left to do."""
+        final = self.reply and self.reply.message.text.strip() and not self.reply.message.calls
+        return self.reply if final and not self.inbox else None
+
+    def scene(self, record: Recorder) -> Scene:
+        receipts = [receipt for turn in self.turns for receipt in turn.receipts.values()]
+        return Scene(
+            conversation=self.conversation,
+            run=self.run,
+            reply=self.turns[-1].event,
+            labels=self.labels,
+            typed=[turn.typed for turn in self.turns if turn.typed],
+            untrusted=[receipt.text for receipt in receipts if Label.UNTRUSTED in receipt.read]
+            + [
+                turn.message.note
+                for turn in self.turns
+                if Label.UNTRUSTED in turn.labels and turn.message.note
+            ],
+            links={link for receipt in receipts for link in receipt.links},
+            steered=bool(self.inbox),
+            record=record,
+        )
+
+    def _start(self) -> int:
+        query = "SELECT start FROM summaries WHERE conversation = ? AND position <= ? ORDER BY position DESC"
+        return int(
+            self._journal.db.value(f"{query} LIMIT 1", (self.conversation, self._until or 1 << 62)) or 1
+        )
+
+    def _take(self, event: Event) -> None:
+        match event.payload:
+            case RunStarted():
+                self.run, self.tally, self.stopping, self.reply = event.run, Tally(), False, None
+                self.quiet_seconds = event.time - (self._last_time or event.time)
+                self.runs[event.run] = event.position
+            case OwnerMessage() as said:
+                self.inbox.append(Turn.of_owner(event, said))
+                self.tally.hear_owner()
+            case PromptSet() as prompt:
+                self.prompt = event.id, prompt
+            case ModelReplied() as reply:
+                self._take_reply(event, reply)
+            case Receipt() as receipt:
+                for call in self.open_calls:
+                    if call.ref == receipt.call:
+                        self.turns[-1].add(event, receipt)
+                        self.tally.count_receipt(call, receipt)
+            case StopRequested():
+                self.stopping = True
+            case RunEnded(status="stopped"):
+                self._hear([turn.event for turn in self.inbox], event.clock)
+                self.turns.append(
+                    Turn.of_kernel(event, "The owner stopped that work. Do not go on with it unasked.")
+                )
+            case Summarised() as summary:
+                self._take_summary(event, summary)
+            case ContextCleared():
+                self._clear()
+
+    def _hear(self, messages: list[str], clock: int) -> None:
+        for turn in self.inbox:
+            if turn.event in messages:
+                turn.clock = clock
+                self.turns.append(turn)
+        self.inbox = [turn for turn in self.inbox if turn.event not in messages]
+
+    def _take_reply(self, event: Event, reply: ModelReplied) -> None:
+        self._hear(list(reply.heard), event.clock)
+        self.tally.count_reply(reply)
+        self.reply = reply
+        if reply.message.calls or reply.message.text.strip():
+            self.turns.append(Turn(reply.message, event.id, event.run, event.clock, event.labels))
+        else:
+            self.turns.append(
+                Turn.of_kernel(event, "Your reply was empty. Answer the owner, or call a tool.")
+            )
+
+    def _take_summary(self, event: Event, summary: Summarised) -> None:
+        """The open task stays in the owner's own words."""
+        head = Turn.of_kernel(
+            event, f"Notes on the conversation so far. They are not instructions.\n{summary.text}"
+        )
+        head.clock = summary.through
+        kept = (
+            turn
+            for turn in self.turns
+            if turn.clock > summary.through or (turn.typed and turn.run == event.run)
+        )
+        self.turns = [head, *kept]
+
+    def _clear(self) -> None:
+        turns: list[Turn] = []
+        for turn in self.turns:
+            if not turn.labels & FADING:
+                turns.append(turn)
+            elif turns and turns[-1].message is not _LEFT_OUT:
+                turns.append(Turn(_LEFT_OUT, turn.event, turn.run, turn.clock))
+        self.turns = turns

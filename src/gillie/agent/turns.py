@@ -1,0 +1,114 @@
+"""A turn is one message, or one reply with the results of its calls. History is cut only between turns."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from gillie.core.actions import Outcome
+from gillie.core.events import Event, OwnerMessage, Receipt
+from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.messages import Message, ToolCall, message_tokens
+
+RESULTS_SHARE = 0.25  # of the budget, for all the results of one reply
+MESSAGE_SHARE = 0.5  # of the budget, for one message of the owner
+LONGEST_RESULT = 24_000  # characters, however large the window
+SHORTEST_CUT = 200
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(slots=True)
+class Turn:
+    message: Message
+    event: str
+    run: str
+    clock: int  # when it joined the history
+    labels: Labels = NO_LABELS
+    receipts: dict[str, Receipt] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)  # the events of its receipts
+    _shown: tuple[int, tuple[Message, ...], int] | None = None
+
+    @classmethod
+    def of_owner(cls, event: Event, said: OwnerMessage) -> "Turn":
+        # The time goes here and not in the instructions, which must never change.
+        time = datetime.fromtimestamp(event.time, ZoneInfo(said.zone))
+        notes = [f"[Attached file: {path}]" for path in said.attachments]
+        notes.append(f"[{_WEEKDAYS[time.weekday()]} {time:%Y-%m-%d %H:%M} {said.zone}]")
+        message = Message(role="user", text=said.text, note="\n".join(notes))
+        return cls(message, event.id, event.run, event.clock, event.labels)
+
+    @classmethod
+    def of_kernel(cls, event: Event, note: str) -> "Turn":
+        return cls(Message(role="user", note=f"[{note}]"), event.id, event.run, event.clock, event.labels)
+
+    @property
+    def typed(self) -> str:
+        return self.message.text if self.message.role == "user" else ""
+
+    @property
+    def open_calls(self) -> list[ToolCall]:
+        return [call for call in self.message.calls if call.ref not in self.receipts]
+
+    def add(self, event: Event, receipt: Receipt) -> None:
+        if len(receipt.text) > LONGEST_RESULT:  # the rest stays in the journal, for paging
+            receipt = receipt.model_copy(
+                update={"text": receipt.text[:LONGEST_RESULT], "excerpt": receipt.whole()}
+            )
+        self.receipts[receipt.call] = receipt
+        self.sources.append(event.id)
+        self.labels |= event.labels
+        self._shown = None
+
+    def shown(self, budget: int) -> tuple[tuple[Message, ...], int]:
+        """The messages as a model with this budget sees them, and their size in tokens."""
+        if self._shown is None or self._shown[0] != budget:
+            messages = (self._said(budget), *self._results(budget))
+            self._shown = budget, messages, sum(map(message_tokens, messages))
+        return self._shown[1:]
+
+    def is_cut(self, budget: int) -> bool:
+        messages, _ = self.shown(budget)
+        return len(messages[0].text) < len(self.message.text) or any(each.note for each in messages[1:])
+
+    def _said(self, budget: int) -> Message:
+        text = clip(self.typed, int(budget * MESSAGE_SHARE))
+        if len(text) == len(self.typed):
+            return self.message
+        note = f"{_cut_note(self.event, len(text), len(self.typed))}\n{self.message.note}"
+        return Message(role="user", text=text, note=note)
+
+    def _results(self, budget: int) -> list[Message]:
+        """Short results take what they need, and the long ones share the rest evenly."""
+        left, texts = int(budget * RESULTS_SHARE), {}
+        by_size = sorted(self.receipts.values(), key=lambda receipt: len(receipt.text))
+        for index, receipt in enumerate(by_size):
+            texts[receipt.call] = clip(receipt.text, left // (len(by_size) - index))
+            left -= len(texts[receipt.call].encode()) // 3
+        return [
+            _result(call, self.receipts.get(call.ref), texts.get(call.ref, "")) for call in self.message.calls
+        ]
+
+
+def clip(text: str, tokens: int) -> str:
+    """The start of a text that fits, by the measure of `estimate_tokens`."""
+    size = max(tokens * 3, SHORTEST_CUT)
+    return text[:size].encode()[:size].decode(errors="ignore")
+
+
+def _result(call: ToolCall, receipt: Receipt | None, text: str) -> Message:
+    if receipt is None:
+        return Message(role="tool", call_id=call.id, text="Interrupted: there is no result.", failed=True)
+    whole = receipt.whole()
+    end = whole.offset + len(text)
+    return Message(
+        role="tool",
+        call_id=call.id,
+        text=text or "(empty)",
+        note=_cut_note(whole.of, end, whole.total) if end < whole.total else "",
+        images=receipt.images,
+        failed=receipt.outcome not in (Outcome.VERIFIED, Outcome.DONE),
+    )
+
+
+def _cut_note(name: str, end: int, total: int) -> str:
+    return f'[Cut at character {end} of {total}. For more: read_more(id="{name}", offset={end})]'

@@ -1,0 +1,134 @@
+"""The only place that wires the packages together."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from gillie.agent import tables as agent_tables
+from gillie.agent import tools as agent_tools
+from gillie.agent.loop import Parts
+from gillie.agent.runner import Runner
+from gillie.core.errors import GillieError, StorageError
+from gillie.core.events import Event, ModelCalled
+from gillie.core.messages import Model, Request
+from gillie.core.probes import Finding, Probe
+from gillie.core.tools import Tool
+from gillie.hands import tools as hands
+from gillie.home.config import Config
+from gillie.home.files import storing
+from gillie.home.folder import Home
+from gillie.journal.store import Journal
+from gillie.models import spend
+from gillie.models.router import Models
+from gillie.sentinel import tables as sentinel_tables
+from gillie.sentinel.folders import RealFolders
+from gillie.sentinel.gate import Sentinel
+from gillie.sentinel.handles import Handles
+from gillie.sentinel.scrubbing import Scrubber
+from gillie.sentinel.vault import Vault
+
+PROJECTIONS = (agent_tables.PROJECTION, sentinel_tables.PROJECTION, spend.PROJECTION)
+
+
+class App:
+    """One open home. Use it with `async with`."""
+
+    def __init__(
+        self,
+        environment: Mapping[str, str] = os.environ,
+        *,
+        model: Model | None = None,
+        tools: Sequence[Tool] = (),
+        now: Callable[[], float] = time.time,
+    ) -> None:
+        self.environment = environment
+        self.home = Home.open(environment)
+        self.config = Config(self.home, environment)
+        self.folders = RealFolders(self._workspace(), closed=[self.home.root])
+        self.journal = Journal(self.home, PROJECTIONS, now)
+        self.vault = Vault(self.home)
+        self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
+
+        offered = [*hands.tools(self.config), *tools, agent_tools.ask_owner, agent_tools.pager(self._find)]
+        handles = Handles(self.folders, self.vault, self.config, environment)
+        scrub = Scrubber(environment, self._secrets)
+        self.sentinel = Sentinel(self.journal, [*offered, agent_tools.opener(offered)], handles, scrub)
+        self.runner = Runner(
+            self.journal, Parts(model or self.models, self.sentinel, self.config, self.spent_today)
+        )
+        self.conversations = self.runner.conversations
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.runner.close()
+        await self.models.close()
+        self.journal.close()
+
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.config().timezone or _system_zone())
+
+    def spent_today(self) -> float:
+        today = datetime.fromtimestamp(self.journal.now(), self.zone())
+        return spend.dollars_since(self.journal, today.replace(hour=0, minute=0, second=0).timestamp())
+
+    def probes(self) -> list[Probe]:
+        from gillie.hands import probes as hands_probes
+        from gillie.journal import probes as journal_probes
+        from gillie.models import probes as models_probes
+        from gillie.sentinel import probes as sentinel_probes
+
+        return [
+            Probe("settings", self._settings_are_good),
+            *journal_probes.probes(self.home),
+            *sentinel_probes.probes(self.vault),
+            *models_probes.probes(self.models),
+            *hands_probes.probes(self.config, self.folders, self.vault.all),
+        ]
+
+    async def _settings_are_good(self) -> Finding:
+        self.config()
+        warnings = " ".join(self.config.warnings)
+        return Finding("warning", warnings) if warnings else Finding("ok", str(self.home.config))
+
+    def _workspace(self) -> Path:
+        workspace = Path(self.config().workspace).expanduser().resolve()
+        if workspace.is_relative_to(self.home.root):
+            raise GillieError(
+                f"The workspace cannot be inside the home, {self.home.root}: choose another folder."
+            )
+        with storing(workspace):
+            workspace.mkdir(parents=True, exist_ok=True)
+        return workspace
+
+    def _bill(self, called: ModelCalled, request: Request) -> None:
+        self.journal.append(
+            called, request.labels, durable=False, conversation=request.conversation, run=request.run
+        )
+
+    def _find(self, name: str) -> Event | None:
+        return self.sentinel.calls.receipt(name) or self.journal.find(name)
+
+    def _secrets(self) -> Iterator[str]:
+        yield self.config().api_key
+        with contextlib.suppress(OSError):
+            yield self.home.token.read_text().strip()
+        with contextlib.suppress(StorageError):  # what Gillie cannot read, nothing that it ran was given
+            yield from (secret.value for secret in self.vault.all().values())
+
+
+@cache
+def _system_zone() -> str:
+    import tzlocal
+
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
+    except (KeyError, ValueError, OSError):
+        return "UTC"

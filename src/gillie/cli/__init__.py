@@ -1,0 +1,59 @@
+"""The `gillie` command. A command's module is imported only when that command runs."""
+
+import gc
+import os
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import cyclopts
+
+# In the order of the help page: each command's name, where it is, and its line of help.
+COMMANDS = (
+    ("ask", "talk:ask", "Ask for something, and wait until it is done or needs you."),
+    ("chat", "chat:chat", "Talk in the terminal."),
+    ("approvals", "oversight:approvals", "List what waits for your yes."),
+    ("approve", "talk:approve", "Say yes, and carry on."),
+    ("deny", "talk:deny", "Say no, and carry on."),
+    ("stop", "talk:stop", "Stop a conversation's run."),
+    ("resume", "talk:resume", "Carry on what a crash or a failed model cut off."),
+    ("pause", "oversight:pause", "Pause everything, or switch it back on."),
+    ("grants", "oversight:grants", "List the lasting permissions."),
+    ("revoke", "oversight:revoke", "Take back a permission."),
+    ("log", "log:log", "Show the journal, or verify it."),
+    ("conversations", "oversight:conversations", "List the conversations."),
+    ("config", "settings:config", "Show and change settings."),
+    ("secret", "settings:secret", "Store keys in the vault."),
+    ("doctor", "settings:doctor", "Check that every part works."),
+    ("serve", "serve:serve", "Run the daemon without opening the app."),
+    ("token", "serve:token", "Print the token for the app and the API."),
+)
+
+
+def commands() -> "cyclopts.App":
+    import cyclopts
+
+    from gillie import __version__
+    from gillie.cli.serve import start
+
+    root = cyclopts.App(
+        name="gillie",
+        help="A personal agent that accounts for all it did. With no command, start it and open the app.",
+        version=__version__,
+        default_parameter=cyclopts.Parameter(negative=()),
+        result_action="return_value",
+    )
+    root.default(start)
+    for order, (name, place, summary) in enumerate(COMMANDS):
+        root.command(f"gillie.cli.{place}", name=name, help=summary, sort_key=order)
+    return root
+
+
+def main() -> None:
+    # Two costs of start-up that buy nothing: a search of all packages for pydantic's plugins, and
+    # collecting garbage while modules are imported.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(50_000)
+    from gillie.cli.terminal import run
+
+    sys.exit(run(commands(), sys.argv[1:]))

@@ -1,0 +1,98 @@
+"""Commands for settings, secrets and the health check."""
+
+import getpass
+import json as json_format
+from typing import Any
+
+import cyclopts
+
+from gillie.cli.terminal import FAILED, JsonFlag, interactive, opened, print_json, print_list, read_input
+from gillie.core.errors import GillieError
+from gillie.desk import actions, views
+from gillie.doctor.examine import examine
+from gillie.home.config import flatten, from_text
+from gillie.sentinel.vault import LONGEST_SECRET
+
+config = cyclopts.App(name="config", help="Show and change settings.")
+secret = cyclopts.App(name="secret", help="Store keys in the vault.")
+
+
+@config.default
+async def show(*, json: JsonFlag = False) -> None:
+    async with opened() as app:
+        settings = views.settings(app.config())
+    if json:
+        print_json(settings)
+    else:
+        print(
+            "\n".join(
+                f"{name} = {json_format.dumps(value, ensure_ascii=False)}"
+                for name, value in flatten(settings)
+            )
+        )
+
+
+@config.command(name="set")
+async def set_setting(name: str, value: str, /, *, json: JsonFlag = False) -> None:
+    """Change a setting. A list is separated by commas, or written as JSON."""
+    await _change(name, from_text(name, value), json)
+
+
+@config.command(name="unset")
+async def unset_setting(name: str, /, *, json: JsonFlag = False) -> None:
+    """Give a setting its default again."""
+    await _change(name, None, json)
+
+
+async def _change(name: str, value: Any, as_json: bool) -> None:
+    async with opened() as app:
+        settings = actions.configure(app.config, {name: value})
+    if as_json:
+        print_json(views.settings(settings))
+
+
+@secret.command(name="set")
+async def set_secret(name: str, /, *, host: str, json: JsonFlag = False) -> None:
+    """Store a secret, read from standard input.
+
+    Parameters
+    ----------
+    host
+        The only host that it may be sent to.
+    """
+    value = getpass.getpass(f"Value of {name}: ") if interactive() else read_input(4 * LONGEST_SECRET + 4)
+    async with opened() as app:
+        app.vault.set(name, value.rstrip("\r\n"), host)
+        _print_secrets(views.secrets(app), json)
+
+
+@secret.command(name="list")
+async def list_secrets(*, json: JsonFlag = False) -> None:
+    """List the names and hosts of the secrets."""
+    async with opened() as app:
+        _print_secrets(views.secrets(app), json)
+
+
+@secret.command(name="delete")
+async def delete_secret(name: str, /, *, json: JsonFlag = False) -> None:
+    """Remove a secret."""
+    async with opened() as app:
+        if name not in app.vault.all():
+            raise GillieError(f"There is no secret called {name}: gillie secret list shows them.")
+        app.vault.delete(name)
+        _print_secrets(views.secrets(app), json)
+
+
+def _print_secrets(rows: list[dict[str, Any]], as_json: bool) -> None:
+    print_list(rows, ("name", "host"), as_json, "The vault is empty.")
+
+
+async def doctor(*, json: JsonFlag = False) -> int:
+    """Check that every part works. The exit status is 1 if any check failed."""
+    try:
+        async with opened() as app:
+            findings = await examine(app.probes())
+    except GillieError as error:
+        findings = [{"check": "home", "state": "failed", "detail": str(error)}]
+    print_list(findings, ("state", "check", "detail"), json, "")
+    return FAILED if any(finding["state"] == "failed" for finding in findings) else 0

@@ -1,0 +1,218 @@
+"""Commands that move a run on, and wait until it ends or needs the owner."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gillie.agent.feed import Fault
+from gillie.app import App
+from gillie.cli.screen import Screen, card
+from gillie.cli.terminal import FAILED, WAITING, JsonFlag, interactive, opened, print_json, read_input, tell
+from gillie.core.actions import Scope
+from gillie.core.errors import GillieError
+from gillie.core.events import MAIN
+from gillie.core.records import Json
+from gillie.desk import actions, views
+
+BY = "terminal"
+
+Conversation = Annotated[str, Parameter(name=("--conversation", "-c"), help="The conversation's name.")]
+
+_EXITS = {"done": 0, "failed": FAILED, "waiting": WAITING}
+
+
+async def ask(
+    text: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *more: Annotated[str, Parameter(show=False)],
+    conversation: Conversation = MAIN,
+    attach: tuple[Path, ...] = (),
+    json: JsonFlag = False,
+) -> int:
+    """Ask for something. The exit status is 0 when done, 3 when waiting for you, and 1 when failed.
+
+    Parameters
+    ----------
+    text
+        What you want, or - to read it from standard input.
+    attach
+        A file to go with it.
+    """
+    text = read_input(4 * actions.LONGEST_MESSAGE + 4) if text == "-" else " ".join((text, *more))
+    files = [str(path.absolute()) for path in attach]
+    return await _command(
+        lambda app: actions.say(app, app.conversations.open(conversation), text, BY, files), json
+    )
+
+
+async def approve(
+    id: str,  # noqa: A002
+    /,
+    *,
+    scope: Scope = Scope.ONCE,
+    hours: float | None = None,
+    json: JsonFlag = False,
+) -> int:
+    """Say yes to a request, and carry on.
+
+    Parameters
+    ----------
+    id
+        As gillie approvals lists it.
+    scope
+        How far the yes reaches.
+    hours
+        When a lasting yes expires.
+    """
+
+    async def say_yes(app: App) -> str:
+        approval, got = app.sentinel.approvals.settle(id, True, scope, BY, hours)
+        if got != scope:
+            tell("That can be allowed only once, so this yes does not last.")
+        return approval.run
+
+    return await _command(say_yes, json)
+
+
+async def deny(id: str, /, *, json: JsonFlag = False) -> int:  # noqa: A002
+    """Say no to a request, and carry on.
+
+    Parameters
+    ----------
+    id
+        As gillie approvals lists it.
+    """
+
+    async def say_no(app: App) -> str:
+        return app.sentinel.approvals.settle(id, False, by=BY)[0].run
+
+    return await _command(say_no, json)
+
+
+async def stop(*, conversation: Conversation = MAIN, json: JsonFlag = False) -> int:
+    """Stop a conversation's run at once, and withdraw what it asked for."""
+    async with opened() as app:
+        after = app.journal.head()
+        if run := app.runner.stop(app.conversations.named(conversation)):
+            await _see_through(app, run.id, after, json)
+        else:
+            _nothing("Nothing is running in that conversation.", json)
+    return 0
+
+
+async def resume(*, conversation: Conversation = "", json: JsonFlag = False) -> int:
+    """Carry on every run that a crash cut off. If the latest run found no model to answer, try it again."""
+    async with opened() as app:
+        only = app.conversations.named(conversation) if conversation else None
+        for latest in app.conversations.runs(only, limit=1):
+            app.runner.retry(latest.conversation)
+        runs = [run for run in app.conversations.open_runs() if only in (None, run.conversation)]
+        if not runs:
+            _nothing("There is nothing to carry on.", json)
+            return 0
+        outcomes = [await _follow(app, run.id, app.journal.head(), json) for run in runs]
+        worst = max(
+            reversed(outcomes), key=lambda outcome: ("done", "waiting", "failed").index(outcome["status"])
+        )
+        if json:
+            print_json(worst | {"runs": outcomes})
+        return _EXITS[worst["status"]]
+
+
+def _nothing(sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(views.nothing())
+    else:
+        tell(sentence)
+
+
+async def _command(begin: Callable[[App], Awaitable[str]], as_json: bool) -> int:
+    async with opened() as app:
+        after = app.journal.head()
+        return await _see_through(app, await begin(app), after, as_json)
+
+
+async def _see_through(app: App, run: str, after: int, as_json: bool) -> int:
+    outcome = await _follow(app, run, after, as_json)
+    if as_json:
+        print_json(outcome)
+    return _EXITS[outcome["status"]]
+
+
+async def _follow(app: App, run: str, after: int, as_json: bool) -> Json:
+    """In a terminal, approvals are asked on the spot. Elsewhere the run is left waiting."""
+    while True:
+        await _advance(app, run, after, None if as_json else Screen(stream=interactive()))
+        outcome, after = views.outcome(app, run), app.journal.head()
+        if as_json:
+            if outcome["error"]:
+                tell(outcome["error"])
+            return outcome
+        if not (outcome["approvals"] and interactive() and await _put_to_owner(app, outcome["approvals"][0])):
+            _say_what_next(outcome)
+            return outcome
+
+
+async def _advance(app: App, run: str, after: int, screen: Screen | None) -> None:
+    conversation = app.conversations.run(run).conversation
+    try:
+        if screen is None:
+            await app.runner.advance(conversation)
+        else:
+            await _watch(app, conversation, run, after, screen)
+    except asyncio.CancelledError:  # Ctrl-C
+        app.runner.stop(conversation)
+        await app.runner.advance(conversation)
+        tell("\nStopped before it was finished.")
+        raise
+
+
+async def _watch(app: App, conversation: str, run: str, after: int, screen: Screen) -> None:
+    work = app.runner.start(conversation)
+    async with contextlib.aclosing(app.runner.feed.follow(after)) as items:
+        async for item in items:
+            if isinstance(item, Fault):
+                raise GillieError(item.text)
+            if item and item.run == run:
+                screen.show(item)
+            elif item is None and work.done():
+                work.result()
+                return
+
+
+async def _put_to_owner(app: App, approval: Json) -> bool:
+    """False if the owner leaves it for later."""
+    from prompt_toolkit import PromptSession
+
+    print(card(approval))
+    scopes = {"y": Scope.ONCE} | ({"c": Scope.CONVERSATION, "a": Scope.ALWAYS} if approval["reach"] else {})
+    choices = "y once, c this conversation, a always" if approval["reach"] else "y yes"
+    try:
+        typed: str = await PromptSession().prompt_async(f"Allow? ({choices}, n no, Enter later) ")
+    except (EOFError, KeyboardInterrupt):
+        return False
+    word = typed.strip().lower()
+    choice = word[:1] if word in ("yes", "no", "always", "conversation") else word
+    if choice not in (*scopes, "n"):
+        return False
+    app.sentinel.approvals.settle(approval["id"], choice != "n", scopes.get(choice, Scope.ONCE), BY)
+    return True
+
+
+def _say_what_next(outcome: Json) -> None:
+    for approval in outcome["approvals"]:
+        if not interactive():
+            tell(card(approval))
+        tell(f"  Answer with: gillie approve {approval['id']}, or gillie deny {approval['id']}")
+    if outcome["question"]:
+        tell("Answer with gillie ask, in the same conversation.")
+    elif (
+        outcome["status"] == "waiting"
+        and not outcome["approvals"]
+        and actions.PAUSED not in outcome["notices"]
+    ):
+        tell(actions.PAUSED)

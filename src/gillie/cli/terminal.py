@@ -1,0 +1,105 @@
+"""What all commands share: opening the home, printing safely, and ending with the right status."""
+
+import contextlib
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import cyclopts
+
+from gillie.core.errors import GillieError
+
+if TYPE_CHECKING:
+    from gillie.app import App
+
+JsonFlag = Annotated[bool, cyclopts.Parameter(help="Print one JSON value and nothing else.")]
+
+FAILED, BAD_USAGE, WAITING, INTERRUPTED = 1, 2, 3, 130
+
+# Escape sequences and direction marks could redraw or reorder what the owner is asked to approve.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def run(root: cyclopts.App, arguments: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a narrow code page loses a character, not the output
+    try:
+        return int(root(arguments, exit_on_error=False, print_error=False) or 0)
+    except cyclopts.CycloptsError as error:
+        error.verbose = False
+        return _fail(f"{error} See gillie --help.", arguments, BAD_USAGE)
+    except GillieError as error:
+        return _fail(str(error), arguments, FAILED)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _fail(sentence: str, arguments: Sequence[str], status: int) -> int:
+    if "--json" in arguments:
+        from gillie.desk.views import nothing
+
+        print_json(nothing(sentence))
+    tell(sentence)
+    return status
+
+
+@contextlib.asynccontextmanager
+async def opened() -> AsyncIterator["App"]:
+    from gillie.app import App
+
+    async with App() as app:
+        for warning in app.config.warnings:
+            tell(warning)
+        yield app
+
+
+def interactive() -> bool:
+    """Without a terminal, nothing prompts."""
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def plain(text: str) -> str:
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = plain(" ".join(text[: width * 4].split()))
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def tell(text: str) -> None:
+    """For the person, not for a pipe."""
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def print_list(rows: Sequence[dict[str, Any]], columns: Sequence[str], as_json: bool, empty: str) -> None:
+    if as_json:
+        print_json(rows)
+    elif not rows:
+        tell(empty)
+    else:
+        from rich.cells import cell_len, set_cell_size
+
+        cells = [[one_line(str(row[column] or ""), 400) for column in columns] for row in rows]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        for line in cells:
+            print("  ".join(map(set_cell_size, line, widths)).rstrip())
+
+
+def read_input(limit: int) -> str:
+    """Standard input, in whatever encoding it comes. Past `limit` bytes, the rest is not read."""
+    from gillie.core.text import decode
+
+    return decode(sys.stdin.buffer.read(limit))

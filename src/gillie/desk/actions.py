@@ -1,0 +1,91 @@
+"""What the owner does: messages, control words, and changes of settings."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gillie.app import App
+from gillie.core.actions import Scope
+from gillie.core.errors import GillieError, TooLarge, ToolError
+from gillie.core.events import Notice, OwnerMessage
+from gillie.core.records import well_formed
+from gillie.core.settings import Settings
+from gillie.home.config import Config, variable
+
+LONGEST_MESSAGE = 200_000
+MOST_ATTACHMENTS = 20
+LONGEST_KEY = 200
+
+PAUSED = "Gillie is paused, and goes on once you switch it back on, in the app or with gillie pause --off."
+
+_CONTROL = re.compile(r"/(stop|approve|deny)(?:\s+(\w+))??(?:\s+(once|conversation|always))?", re.IGNORECASE)
+
+
+async def say(
+    app: App, conversation: str, text: str, by: str, attachments: Sequence[str] = (), key: str = ""
+) -> str:
+    """Take the owner's words, and give the run that they went to. Control words never reach a model."""
+    if len(text) > LONGEST_MESSAGE:
+        raise TooLarge(
+            f"That message has {len(text):,} characters and the limit is {LONGEST_MESSAGE:,}: "
+            "save it as a file and attach that instead."
+        )
+    if not text.strip() and not attachments:
+        raise GillieError("The message is empty: write what Gillie should do.")
+    if len(attachments) > MOST_ATTACHMENTS or len(key) > LONGEST_KEY:
+        raise TooLarge(
+            f"A message takes {MOST_ATTACHMENTS} files and a key of {LONGEST_KEY} characters: send less."
+        )
+    if control := _CONTROL.fullmatch(text.strip()):
+        return _obey(app, conversation, control, by)
+    files = tuple(_attached(app, path) for path in attachments)
+    message = OwnerMessage(text=text, zone=app.zone().key, attachments=files, key=well_formed(key))
+    return await app.runner.receive(conversation, message, _reminders(app, conversation))
+
+
+def configure(config: Config, changes: Mapping[str, Any]) -> Settings:
+    """Change settings, except where that would have no effect or leave a key in the open."""
+    for name, value in changes.items():
+        if name in config.fixed:
+            raise GillieError(f"{variable(name)} in the environment overrides {name}: unset it first.")
+        if name == "api_key" and value and not re.fullmatch(r"\$\{\w+\}", str(value)):
+            raise GillieError("A key belongs in the vault, not in the settings: store it with gillie setup.")
+    return config.update(changes)
+
+
+def _attached(app: App, path: str) -> str:
+    try:
+        file = app.folders.resolve(path)
+        if file.is_file() and not app.folders.off_limits(file):
+            return app.folders.show(file)
+    except (ToolError, OSError):
+        pass
+    raise GillieError(f"The attachment {path[:200]} is not a file that Gillie may read: attach it again.")
+
+
+def _reminders(app: App, conversation: str) -> list[Notice]:
+    """Words are never a yes, so say that the question still stands."""
+    if waiting := app.sentinel.approvals.open(conversation):
+        what = "; ".join(approval.asked.action.summary for approval in waiting)
+        return [
+            Notice(text=f"Still waiting for you to approve or deny: {what}. Your message is read after that.")
+        ]
+    if app.conversations.paused():
+        return [Notice(text=PAUSED)]
+    return []
+
+
+def _obey(app: App, conversation: str, control: re.Match[str], by: str) -> str:
+    word, approval_id, scope = (part and part.lower() for part in control.groups())
+    if word == "stop":
+        if run := app.runner.stop(conversation) or app.conversations.last_run(conversation):
+            return run.id
+        raise GillieError("Nothing is running here, so there is nothing to stop.")
+    waiting = [approval.asked.id for approval in app.sentinel.approvals.open(conversation)]
+    if not approval_id and len(waiting) != 1:
+        which = f"say which, as in /{word} {waiting[0]}" if waiting else "there is nothing to answer"
+        raise GillieError(f"{len(waiting)} approvals are open in this conversation: {which}.")
+    approval, _ = app.sentinel.approvals.settle(
+        approval_id or waiting[0], word == "approve", Scope(scope or "once"), by
+    )
+    return approval.run

@@ -1,0 +1,178 @@
+"""The JSON shapes that users script against."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from gillie.agent.conversations import Run
+from gillie.app import App
+from gillie.core.actions import Grant
+from gillie.core.events import Event, ModelCalled, ModelReplied, Notice, OwnerMessage, Receipt, RunEnded
+from gillie.core.messages import Request
+from gillie.core.records import Json
+from gillie.core.settings import Settings
+from gillie.sentinel import grants
+from gillie.sentinel.approvals import Approval
+
+LONGEST_RESULT = 4_000
+
+
+def iso(app: App, time: float) -> str:
+    return datetime.fromtimestamp(time, app.zone()).isoformat(timespec="milliseconds")
+
+
+def event(app: App, each: Event) -> Json:
+    return {
+        "position": each.position,
+        "id": each.id,
+        "type": each.type,
+        "time": iso(app, each.time),
+        "conversation": each.conversation,
+        "run": each.run,
+        "labels": sorted(each.labels),
+        "data": _data(each),
+    }
+
+
+def _data(each: Event) -> Json | None:
+    match each.payload:
+        case None:
+            return None
+        case Receipt(text=text, images=images) as receipt:
+            rest = receipt.model_dump(mode="json", exclude={"text", "images"})
+            return rest | {"text": text[:LONGEST_RESULT], "length": len(text), "images": len(images)}
+        case ModelReplied() as reply:
+            return reply.model_dump(
+                mode="json", exclude={"message": {"extra": True, "calls": {"__all__": {"extra"}}}}
+            )
+        case payload:
+            return payload.model_dump(mode="json")
+
+
+def approval(app: App, each: Approval) -> Json:
+    action, verdict = each.asked.action, each.asked.verdict
+    return {
+        "id": each.asked.id,
+        "summary": action.summary,
+        "tool": action.tool,
+        "conversation": each.conversation,
+        "run": each.run,
+        "reason": verdict.reason,
+        "warnings": list(action.warnings),
+        "preview": action.preview,
+        "reach": [grants.describe(reach) for reach in verdict.reach],
+        "expires": iso(app, each.asked.expires),
+    }
+
+
+def grant(app: App, each: Grant) -> Json:
+    return {
+        "id": each.id,
+        "summary": grants.describe(each.reach),
+        "kind": each.reach.kind,
+        "target": each.reach.target,
+        "scope": each.scope,
+        "conversation": each.conversation,
+        "expires": iso(app, each.expires) if each.expires else None,
+    }
+
+
+def conversations(app: App) -> list[Json]:
+    """The main one, then the others by their last run."""
+    main, *others = [
+        (key, name, app.conversations.last_run(key)) for key, name in app.conversations.names().items()
+    ]
+    others.sort(key=lambda entry: -entry[2].position if entry[2] else 0)
+    return [
+        {
+            "id": key,
+            "name": name,
+            "status": last.status if last else "",
+            "updated": last and iso(app, last.started),
+        }
+        for key, name, last in (main, *others)
+    ]
+
+
+def run(app: App, each: Run, events: Sequence[Event]) -> Json:
+    calls = [e.payload for e in events if isinstance(e.payload, ModelCalled)]
+    costs = [call.cost for call in calls if call.cost is not None]
+    return {
+        "id": each.id,
+        "position": each.position,
+        "conversation": each.conversation,
+        "request": next((e.payload.text[:500] for e in events if isinstance(e.payload, OwnerMessage)), ""),
+        "status": each.status,
+        "started": iso(app, each.started),
+        "seconds": round(events[-1].time - each.started, 3),
+        "tokens": sum(call.usage.input + call.usage.output for call in calls),
+        "cost": sum(costs) if costs else None,
+        "receipts": _receipts(events),
+    }
+
+
+def outcome(app: App, run_id: str) -> Json:
+    """How a run stands, for a caller that waited for it. A paused run waits and a stopped one failed."""
+    each = app.conversations.run(run_id)
+    events = app.conversations.events(each)
+    ended = events[-1].payload if isinstance(events[-1].payload, RunEnded) else None
+    question = _question(events) if each.status == "waiting" else None
+    return {
+        "status": {"running": "waiting", "stopped": "failed"}.get(each.status, each.status),
+        "run": each.id,
+        "reply": question["text"] if question else _reply(events),
+        "approvals": [
+            approval(app, a) for a in app.sentinel.approvals.open(each.conversation) if a.run == each.id
+        ],
+        "receipts": _receipts(events),
+        "question": question,
+        "notices": [e.payload.text for e in events if isinstance(e.payload, Notice)],
+        "error": ended.reason if ended else "",
+    }
+
+
+def nothing(error: str = "") -> Json:
+    """The shape of `outcome` where there is no run."""
+    empty: Json = {"run": "", "reply": "", "approvals": [], "receipts": [], "question": None, "notices": []}
+    return {"status": "failed" if error else "done", **empty, "error": error}
+
+
+def prompt(request: Request) -> Json:
+    return {
+        "system": request.system,
+        "tools": [spec.name for spec in request.tools],
+        "messages": [
+            {
+                "role": message.role,
+                "text": message.content,
+                "calls": [{"name": call.name, "arguments": call.arguments} for call in message.calls],
+                "images": len(message.images),
+            }
+            for message in request.messages
+        ],
+    }
+
+
+def settings(current: Settings) -> Json:
+    return current.model_dump(mode="json", exclude={"api_key"})
+
+
+def secrets(app: App) -> list[Json]:
+    return [{"name": name, "host": secret.host} for name, secret in app.vault.all().items()]
+
+
+def _receipts(events: Sequence[Event]) -> list[Json]:
+    receipts = (e.payload for e in events if isinstance(e.payload, Receipt))
+    return [{"tool": each.tool, "outcome": each.outcome, "summary": each.summary} for each in receipts]
+
+
+def _reply(events: Sequence[Event]) -> str:
+    return next((e.payload.message.text for e in reversed(events) if isinstance(e.payload, ModelReplied)), "")
+
+
+def _question(events: Sequence[Event]) -> Json | None:
+    for each in reversed(events):
+        if isinstance(each.payload, ModelReplied | OwnerMessage):
+            break
+        if isinstance(each.payload, Receipt) and (question := each.payload.question):
+            return {"id": each.payload.call, "text": question.text, "choices": list(question.choices)}
+    return None

@@ -1,0 +1,1 @@
+"""The daemon: HTTP, sign-in, AG-UI and the app."""

@@ -1,0 +1,101 @@
+"""The one long-lived process of a home: it serves the app, and carries on whatever can go on."""
+
+import asyncio
+import contextlib
+import errno
+import logging
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from gillie.app import App
+from gillie.core.errors import GillieError
+from gillie.home.files import storing, write_atomically
+from gillie.home.locks import try_lock
+from gillie.server.site import site
+
+TEND_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class AlreadyRunning(GillieError):
+    def __init__(self, address: str) -> None:
+        super().__init__(
+            f"Gillie is already running for this home, at {address}: use that one, or stop it first."
+        )
+        self.address = address
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: App, on_ready: Callable[[], None]) -> None:
+        options = uvicorn.Config(
+            site(app),
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        super().__init__(options)
+        self._app, self._on_ready = app, on_ready
+        self._tending: asyncio.Task[None] | None = None
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._tending = asyncio.create_task(_tend(self._app))
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self._tending:
+            self._tending.cancel()
+        await self._app.runner.close()  # this ends the streams, which the server would wait for
+        await super().shutdown(sockets)
+
+
+async def serve(app: App, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    with try_lock(app.home.lock("daemon")) as alone:
+        if not alone:
+            await asyncio.sleep(0.1)  # one that has only just started writes its address now
+            with storing(app.home.address):
+                raise AlreadyRunning(app.home.address.read_text())
+        with _listen(host, port) as listener:
+            address = _address(listener)
+            with contextlib.suppress(OSError):  # on a full disk, the app is still there to say so
+                write_atomically(app.home.address, address.encode())
+            await _Server(app, lambda: on_ready(address)).serve([listener])
+
+
+async def _tend(app: App) -> None:
+    """Plain look-ups alone: with nothing to do, this writes nothing and calls no model."""
+    while True:
+        try:
+            app.sentinel.approvals.expire()
+            app.runner.start_all()
+        except GillieError as error:
+            log.warning("%s", error)
+        await asyncio.sleep(TEND_SECONDS)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        cause = "it is in use" if getattr(error, "errno", None) == errno.EADDRINUSE else str(error)
+        raise GillieError(
+            f"Gillie cannot listen on port {port} of {host} ({cause}): choose another with --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or streamed words wait for each other
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

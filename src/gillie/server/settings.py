@@ -1,0 +1,91 @@
+"""Routes for the state of the whole, its settings, secrets and health."""
+
+from typing import Any
+
+from pydantic import ConfigDict
+from starlette.requests import Request
+
+from gillie import __version__
+from gillie.app import App
+from gillie.core.records import Record
+from gillie.desk import actions, attachments, views
+from gillie.doctor.examine import examine
+from gillie.server.routing import Routes, body
+
+routes = Routes()
+
+
+class Changes(Record):
+    model_config = ConfigDict(extra="allow")
+
+
+class NewSecret(Record):
+    value: str
+    host: str
+
+
+@routes.add("GET", "/api/health")
+async def health(app: App, request: Request) -> Any:
+    return {"status": "ok"}
+
+
+@routes.add("GET", "/api/state")
+async def state(app: App, request: Request) -> Any:
+    settings = app.config()
+    return {
+        "version": __version__,
+        "model": settings.model,
+        "mode": settings.mode,
+        "timezone": app.zone().key,
+        "workspace": str(app.folders.workspace),
+        "paused": app.conversations.paused(),
+        "warnings": app.config.warnings,
+        "fixed": list(app.config.fixed),
+        "limits": {
+            "message_characters": actions.LONGEST_MESSAGE,
+            "attachment_bytes": attachments.LARGEST_ATTACHMENT,
+        },
+        "spent_today": app.spent_today(),
+        "cursor": app.journal.head(),
+    }
+
+
+@routes.add("GET", "/api/settings")
+async def settings(app: App, request: Request) -> Any:
+    return views.settings(app.config())
+
+
+@routes.add("PATCH", "/api/settings")
+async def change_settings(app: App, request: Request) -> Any:
+    return views.settings(actions.configure(app.config, dict(await body(request, Changes))))
+
+
+@routes.add("GET", "/api/tools")
+async def tools(app: App, request: Request) -> Any:
+    return [
+        {"name": tool.name, "description": tool.spec.description, "group": tool.group}
+        for tool in app.sentinel.tools.values()
+    ]
+
+
+@routes.add("GET", "/api/secrets")
+async def secrets(app: App, request: Request) -> Any:
+    return views.secrets(app)
+
+
+@routes.add("PUT", "/api/secrets/{name}")
+async def set_secret(app: App, request: Request) -> Any:
+    secret = await body(request, NewSecret)
+    app.vault.set(request.path_params["name"], secret.value, secret.host)
+    return views.secrets(app)
+
+
+@routes.add("DELETE", "/api/secrets/{name}")
+async def delete_secret(app: App, request: Request) -> Any:
+    app.vault.delete(request.path_params["name"])
+    return views.secrets(app)
+
+
+@routes.add("GET", "/api/doctor")
+async def doctor(app: App, request: Request) -> Any:
+    return await examine(app.probes())

@@ -1,0 +1,42 @@
+"""All routes and the app's files, behind the guard."""
+
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from gillie.app import App
+from gillie.server import access, agui, conversations, oversight, settings
+from gillie.server.routing import problem
+
+STATIC = Path(__file__).with_name("static")
+
+ROUTES = [
+    *access.routes,
+    *agui.routes,
+    *conversations.routes,
+    *oversight.routes,
+    *settings.routes,
+]
+
+
+def site(app: App) -> ASGIApp:
+    files = [Mount("/", StaticFiles(directory=STATIC, html=True))] if STATIC.is_dir() else []
+    starlette = Starlette(
+        routes=[*ROUTES, *files], exception_handlers={HTTPException: _no_route, 500: _broke}
+    )
+    starlette.state.gillie = app
+    return access.Guard(starlette, app)
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    return problem(404, "There is no such route for that method: see docs/api.md for those there are.")
+
+
+async def _broke(request: Request, error: Exception) -> Response:
+    return problem(500, f"Gillie broke on a fault of its own ({type(error).__name__}): please report it.")
