@@ -23,6 +23,7 @@ CODE_PAGES = [
     ("cp1252", "Total: £12.50"),
     ("cp1252", "name;city\nJosé;São Paulo\nZoë;Köln\n"),
     ("cp1252", "name,amount\nAlice,12\nHélène Noël,14\n"),
+    ("cp1252", "Call Muñoz today"),
     ("cp1252", "place,heat\nOslo,20°C\n"),
     ("cp850", "Das System kann den angegebenen Pfad nicht öffnen, bitte überprüfen."),
     ("cp1250", "Zażółć gęślą jaźń, proszę"),

@@ -128,6 +128,13 @@ async def test_a_formula_shows_its_value_only_if_it_was_calculated(hands, stored
     assert (await hands.read(data)).text == f"[Sheet: Sheet]\nRow 1: 3 | {shown}"
 
 
+async def test_a_date_in_a_built_in_chinese_format_is_a_date(hands):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, date(2026, 3, 1)).number_format = "mm-dd-yy"
+    data = patched(saved(book), "xl/styles.xml", 'numFmtId="14"', 'numFmtId="31"')
+    assert (await hands.read(data)).text.endswith("Row 1: 2026-03-01")
+
+
 def picture(result):
     (image,) = result.images
     opened = Image.open(io.BytesIO(base64.b64decode(image.data)))

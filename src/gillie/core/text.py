@@ -157,12 +157,12 @@ def _guess(data: bytes, named: str) -> str:
     # A name or two in English text is little evidence. If they read as accented words, they are, and
     # a near tie goes to the commonest code page.
     accented = re.sub(_ACCENTS, "", western).isascii()
-    candidates, lead = (_LATIN, 1.2) if accented else (_LATIN + _OTHERS, 1.0)
+    candidates, lead = (_LATIN, 0.02) if accented else (_LATIN + _OTHERS, 0.0)
     found = chardet.detect_all(
         data, ignore_threshold=True, include_encodings=candidates, compat_names=False, max_bytes=_SAMPLE
     )
     scores = {_codec(each["encoding"] or ""): each["confidence"] for each in found}
-    return max(scores, key=lambda name: scores[name] * (lead if name == "cp1252" else 1)) or "cp1252"
+    return max(scores, key=lambda name: scores[name] + lead * (name == "cp1252")) or "cp1252"
 
 
 def _codec(name: str) -> str:

@@ -1,6 +1,5 @@
 """The diff that an approval shows, made quickly however large the file."""
 
-import re
 from collections.abc import Iterator
 
 CONTEXT = 3
@@ -23,7 +22,7 @@ def diff(name: str, before: str, after: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text.rstrip("\r\n")) if text else []
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -8,9 +8,13 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from openpyxl import load_workbook  # type: ignore[import-untyped]
+from openpyxl.utils.datetime import from_excel  # type: ignore[import-untyped]
 
 from gillie.core.errors import ToolError
 from gillie.hands.parsers.tables import row
+
+# Formats that Chinese, Japanese and Korean Excel have built in, and openpyxl takes for plain numbers.
+_ASIAN_DATES = frozenset([*range(27, 37), *range(50, 59)])
 
 
 def read(data: bytes) -> Iterator[str]:
@@ -44,7 +48,7 @@ def _never_calculated(data: bytes) -> bool:
 
 
 def _cell(cell: Any, source: Any, stale: bool) -> str:
-    text = "" if cell.value is None else _value(cell.value, _format(cell))
+    text = "" if cell.value is None else _value(*_styled(cell))
     if source.data_type != "f":
         return text
     formula = source.value if isinstance(source.value, str) else getattr(source.value, "text", "=TABLE()")
@@ -55,11 +59,14 @@ def _cell(cell: Any, source: Any, stale: bool) -> str:
     return f"{text} ({formula})"
 
 
-def _format(cell: Any) -> str:
+def _styled(cell: Any) -> tuple[object, str]:
+    """A cell's value and its number format."""
     try:
-        return str(cell.number_format)
-    except IndexError:  # a style that the book does not define
-        return ""
+        if cell.data_type == "n" and cell.style_array.numFmtId in _ASIAN_DATES:
+            return from_excel(cell.value, cell.parent.parent.epoch), ""
+        return cell.value, str(cell.number_format)
+    except (IndexError, OverflowError):  # a style that the book does not define, or no possible date
+        return cell.value, ""
 
 
 def _value(value: object, style: str) -> str:
