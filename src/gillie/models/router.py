@@ -1,16 +1,31 @@
 """Sends each request to the model for its role, and to the fallbacks when that one fails."""
 
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gillie.core.errors import ModelError
+from gillie.core.errors import ContextOverflow, GillieError, ModelError
 from gillie.core.events import ModelCalled
 from gillie.core.handles import Secrets
-from gillie.core.messages import OnDelta, Reply, Request, Role
+from gillie.core.messages import Image, OnDelta, Reply, Request, Role
 from gillie.core.settings import Settings
+from gillie.models.explain import Unanswered
+from gillie.models.failures import Cause
+from gillie.models.windows import ASSUMED
+
+if TYPE_CHECKING:
+    from gillie.models.reach import Reach
+
+# A model that is down goes to the back of the line for this long, so that each step does not wait for it.
+REST_SECONDS = 120
+_OUTAGES = (Cause.UNREACHABLE, Cause.SILENT, Cause.STALLED, Cause.BUSY, Cause.BROKEN, Cause.CREDIT)
 
 
 class Models:
+    """A `core.messages.Model`. `record` is called once for every request that is sent."""
+
     def __init__(
         self,
         settings: Callable[[], Settings],
@@ -19,13 +34,89 @@ class Models:
         folder: Path,
         record: Callable[[ModelCalled, Request], None],
     ) -> None:
-        self._settings = settings
+        self.settings, self.secrets, self.environment = settings, secrets, environment
+        self.folder, self.record = folder, record
+        self._resting: dict[str, float] = {}
+        self._tight: dict[str, float] = {}  # fallbacks that a prompt was too long for
+        self._told: set[tuple[str, str]] = set()
+
+    @cached_property
+    def reach(self) -> "Reach":
+        from gillie.models.reach import Reach
+
+        return Reach(self.settings, self.secrets, self.environment, self.folder, self.record)
 
     async def window(self, role: Role = "chat") -> int:
-        return self._settings().models.window or 128_000
+        """Where the model cannot be reached this assumes one, and leaves it to `reply` to say why."""
+        try:
+            names = self._line(role)
+            due = [names[0], *(name for name in names[1:] if _holds(self._tight, name))]
+            return min([await self.reach.window(name) for name in due])
+        except GillieError:
+            return ASSUMED
 
     async def reply(self, request: Request, on_delta: OnDelta) -> Reply:
-        raise ModelError("No model is set: run `gillie setup` to choose one.")
+        names, errors = self._line(request.role), dict[str, GillieError]()
+        for name in names:
+            try:
+                reply = await self.reach.reply(name, request, on_delta)
+            except ContextOverflow:
+                self._tight[name] = time.monotonic() + REST_SECONDS
+                raise
+            except ModelError as error:
+                errors[name] = error
+                if isinstance(error, Unanswered) and error.cause in _OUTAGES:
+                    self._resting[name] = time.monotonic() + REST_SECONDS
+            else:
+                self._resting.pop(name, None)
+                return self._with_notices(reply, request, [_fell_back(e, name) for e in errors.values()][:1])
+        first = errors[self.name(request.role)]
+        if len(names) > 1 and isinstance(first, Unanswered):
+            raise ModelError(f"{first.what}, and no fallback model answered: {first.step}.")
+        raise first
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """One vector a text. There is no fallback, since another model's vectors would not compare."""
+        from gillie.models import media
+
+        return await media.embed(await self.reach.caller(self.name("embeddings")), texts)
+
+    async def draw(self, prompt: str) -> Image:
+        from gillie.models import media
+
+        return await media.draw(await self.reach.caller(self.name("images")), prompt)
 
     async def close(self) -> None:
-        pass
+        if "reach" in vars(self):
+            await self.reach.close()
+
+    def name(self, role: Role) -> str:
+        settings = self.settings()
+        own = "" if role == "chat" else str(getattr(settings.models, role))
+        if not own and role in ("embeddings", "images"):
+            raise ModelError(f"No model is set for {role}: name one in the setting `models.{role}`.")
+        if not (own or settings.model):
+            raise ModelError("No model is set: run `gillie setup` to choose one.")
+        return own or settings.model
+
+    def _line(self, role: Role) -> list[str]:
+        settings = self.settings()
+        names = dict.fromkeys(filter(None, [self.name(role), settings.model, *settings.models.fallbacks]))
+        return sorted(names, key=lambda name: _holds(self._resting, name))
+
+    def _with_notices(self, reply: Reply, request: Request, news: list[str]) -> Reply:
+        """What holds for every step, such as a tool that is left out, is said once in a conversation."""
+        if not (news or reply.notices):
+            return reply
+        fresh = [each for each in reply.notices if (request.conversation, each) not in self._told]
+        self._told.update((request.conversation, each) for each in fresh)
+        return reply.model_copy(update={"notices": (*news, *fresh)})
+
+
+def _holds(until: Mapping[str, float], name: str) -> bool:
+    return name in until and until[name] > time.monotonic()
+
+
+def _fell_back(error: GillieError, name: str) -> str:
+    what = error.what if isinstance(error, Unanswered) else str(error).partition(": ")[0].rstrip(".")
+    return f"{what}, so {name} answered instead."
