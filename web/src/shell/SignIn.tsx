@@ -13,7 +13,7 @@ export function SignIn() {
   const task = useTask();
   async function submit() {
     linkProblem.value = "";
-    await signIn(token.trim());
+    await signIn(token.trim(), words.wrong);
     await connect();
   }
   return (

@@ -6,10 +6,15 @@ import { connect, disconnect } from "./connection.ts";
 /** Why the link that opened the app did not sign in. */
 export const linkProblem = signal("");
 
-export async function signIn(secret: string): Promise<void> {
+/** `ifWrong` is the sentence for a secret that is not taken. */
+export async function signIn(secret: string, ifWrong: string): Promise<void> {
   // Anything else cannot go into a header, and `fetch` would report that as a network failure.
-  if (!/^[!-~]+$/.test(secret)) throw new Refused(t().signIn.malformed, 400);
-  await request("session", { method: "POST", headers: { Authorization: `Bearer ${secret}` } });
+  if (!/^[!-~]+$/.test(secret)) throw new Error(ifWrong);
+  try {
+    await request("session", { method: "POST", headers: { Authorization: `Bearer ${secret}` } });
+  } catch (error) {
+    throw error instanceof Refused && error.status === 401 ? new Error(ifWrong) : error;
+  }
 }
 
 export async function signOut(): Promise<void> {
@@ -23,7 +28,7 @@ export async function enter(): Promise<void> {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (code !== null) {
     location.replace("#/");
-    await signIn(code).catch((error) => linkProblem.value = explain(error));
+    await signIn(code, t().signIn.spent).catch((error) => linkProblem.value = explain(error));
     signedIn.value ||= undefined; // a spent code is no matter where the cookie still holds
   }
   await connect();

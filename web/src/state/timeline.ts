@@ -12,7 +12,6 @@ export interface Live {
   status: string;
 }
 
-const RUNS_A_PAGE = 20;
 const SILENCE: Live = { text: "", reasoning: "", status: "" };
 
 const speaking = new Set<string>();
@@ -39,9 +38,9 @@ function merge(conversation: string, arrived: JournalEvent[]): void {
 export async function loadHistory(conversation: string, beforeShowing?: () => void): Promise<void> {
   const timeline = timelineOf(conversation);
   timeline.followed = true;
-  const before = timeline.start === undefined ? "" : url`&before=${timeline.start}`;
+  const before = timeline.start === undefined ? "" : url`?before=${timeline.start}`;
   const page = await api.get<History>(
-    url`conversations/${conversation}/events?limit=${RUNS_A_PAGE}` + before,
+    url`conversations/${conversation}/events` + before,
   );
   beforeShowing?.();
   merge(conversation, page.events);

@@ -53,6 +53,7 @@ export const shell = {
     token: "Or paste your token",
     hint: "`gillie token` prints it.",
     submit: "Sign in",
-    malformed: "That isn’t a token. Paste exactly what `gillie token` prints.",
+    spent: "That link has been used or has expired. Run `gillie` again for a new one.",
+    wrong: "That isn’t this Gillie’s token. Paste exactly what `gillie token` prints.",
   },
 };

@@ -47,6 +47,7 @@ export const shell: typeof english = {
     token: "或者粘贴令牌",
     hint: "运行 `gillie token` 可以查看令牌。",
     submit: "登录",
-    malformed: "这不是令牌。请原样粘贴 `gillie token` 输出的内容。",
+    spent: "这个链接已经用过或已过期。请重新运行 `gillie` 获取新链接。",
+    wrong: "令牌不对。请原样粘贴 `gillie token` 输出的内容。",
   },
 };
