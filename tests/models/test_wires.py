@@ -4,10 +4,12 @@ import asyncio
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from gillie.core.messages import Image, Usage
+from gillie.models.catalogue import PROVIDERS
 from tests.support.providers import (
     HANG,
     READ,
@@ -84,9 +86,12 @@ async def test_the_openai_sdk_reads_the_responses_stream_alike(connect, provider
     assert len({(seen.path, seen.headers["authorization"]) for seen in provider.seen}) == 1
 
 
-async def test_the_anthropic_sdk_reads_the_stream_alike_and_its_blocks_are_what_goes_back(connect, provider):
+async def test_the_anthropic_sdk_reads_the_stream_alike_and_its_blocks_are_what_goes_back(
+    connect, provider, monkeypatch
+):
     import anthropic
 
+    monkeypatch.setitem(PROVIDERS, "anthropic", replace(PROVIDERS["anthropic"], base_url=provider.origin))
     provider.will(anthropic_stream(TEXT, CALLS, thinking="Two files."))
     async with (
         anthropic.AsyncAnthropic(base_url=provider.origin, api_key="k") as sdk,

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # In the order of the help page: each command's name, where it is, and its line of help.
 COMMANDS = (
+    ("setup", "setup:setup", "Choose a model."),
     ("ask", "talk:ask", "Ask for something, and wait until it is done or needs you."),
     ("chat", "chat:chat", "Talk in the terminal."),
     ("approvals", "oversight:approvals", "List what waits for your yes."),

@@ -53,8 +53,10 @@ class Endpoint:
         bearer = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         if self.wire != "anthropic":
             return bearer
-        own = {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
-        return own if self.host == "api.anthropic.com" else own | bearer  # gateways read one or the other
+        if self.base_url == self.provider.base_url == PROVIDERS["anthropic"].base_url:
+            return bearer | {"anthropic-version": "2026-10-21"}
+        # Gateways know the older version, in which our requests are the same, and read either header.
+        return bearer | {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
 
 
 def provider_of(name: str) -> Provider:

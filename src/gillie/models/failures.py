@@ -56,7 +56,7 @@ _WINDOWS = (
     r"token limit: (\d+)",
     r"input length should be \[1, ?(\d+)",
 )
-_NO_CREDIT = r"insufficient_quota|usage_limit_exceeded"
+_NO_CREDIT = r"insufficient_quota|usage_limit_exceeded|spend_limit_reached"
 _CREDIT_WORDS = r"\bcredits?\b|\bbalance\b|arrearage|overdue|spending limit|余额|欠费"
 _BAD_KEY = r"(invalid|incorrect|wrong).{0,3}(x-)?api.?key|api.?key.{0,8}(not valid|invalid|expired)"
 _NO_MODEL = (

@@ -1,6 +1,5 @@
 """Choosing a model: what there is, a trial, and saving the choice. The app and the terminal share this."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from urllib.parse import urlsplit
@@ -92,11 +91,12 @@ class Setup:
         pulled = await local.pull(name, self._models.environment, on_progress)
         return pulled.name, [*pulled.notices, *self._save(pulled.model, "", new_key=False)]
 
-    async def sign_in(self) -> tuple[str, asyncio.Task[None]]:
-        return await self._models.reach.plan.begin()
+    def key_place(self, provider: Provider) -> str:
+        if key_variable(provider, self._models.environment):
+            return "environment"
+        return "vault" if self._models.secrets.get(provider.variables[0]) else ""
 
     def _describe(self, provider: Provider) -> Json:
-        in_vault = "vault" if self._models.secrets.get(provider.variables[0]) else ""
         return {
             "id": provider.id,
             "name": provider.name,
@@ -104,7 +104,7 @@ class Setup:
             "needs_key": bool(provider.key_url),
             "key_url": provider.key_url,
             "models": list(provider.models),
-            "key": "environment" if key_variable(provider, self._models.environment) else in_vault,
+            "key": self.key_place(provider),
         }
 
     @contextlib.asynccontextmanager

@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gillie.app import App
-from gillie.server import access, agui, conversations, oversight, settings
+from gillie.server import access, agui, conversations, oversight, settings, setup
 from gillie.server.routing import problem
 
 STATIC = Path(__file__).with_name("static")
@@ -22,6 +22,7 @@ ROUTES = [
     *conversations.routes,
     *oversight.routes,
     *settings.routes,
+    *setup.routes,
 ]
 
 
