@@ -86,6 +86,7 @@ async def test_retries_are_bounded_and_a_long_wait_is_reported_at_once(connect, 
         (refusal("Your team has no credits.", 403), "out of credit"),
         (refusal("余额不足", 429), "out of credit"),
         (plain({}, 402), "out of credit"),
+        (refusal("Bad input", input="What is my bank balance? " * 100), "refused the request"),
         (refusal(f"Incorrect API key provided: {KEY}.", 401), "refused the API key"),
         (
             plain([{"error": {"message": "API key not valid. Please pass a valid one."}}], 400),

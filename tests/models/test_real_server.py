@@ -4,7 +4,8 @@ import pytest
 
 from gillie.core.errors import ContextOverflow, ModelError
 from gillie.core.messages import Image, Message
-from tests.support.llama import llama_server  # noqa: F401
+from gillie.models import local
+from tests.support.llama import llama_server, pulled  # noqa: F401
 from tests.support.providers import called, result, user
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
@@ -59,3 +60,16 @@ async def test_an_image_becomes_a_note_for_a_model_that_cannot_see(real):
 async def test_a_wrong_key_is_named(real):
     with pytest.raises(ModelError, match="refused the API key"):
         await real(api_key="wrong").ask()
+
+
+async def test_the_embedded_model_starts_on_demand_and_gets_constrained_calls(connect, tmp_path):
+    environment = {"GILLIE_MODELS": str(tmp_path), "GILLIE_LOCAL_THREADS": "1", "GILLIE_LOCAL_WINDOW": "4096"}
+    client = connect(f"local:{pulled('SmolLM2-135M')}", environment=environment)
+    try:
+        reply = await client.ask(user("Read notes.txt"), max_output=48)
+        assert await client.models.window() == 4096
+    finally:
+        await local.stop(environment)
+    assert "Loading" in client.deltas[0].text
+    assert reply.message.calls or not reply.message.text.startswith("{")
+    assert {each.cost for each in client.records} == {0}

@@ -41,6 +41,7 @@ def _explain(failure: Failure, endpoint: Endpoint) -> tuple[str, str]:
         case Cause.UNREACHABLE:
             hosted = provider.base_url == endpoint.base_url and not provider.on_this_computer
             step = "check the network and any proxy" if hosted else "start it or check its address"
+            step = "name its authority's file in SSL_CERT_FILE" if "certificate" in failure.said else step
             return f"{who} cannot be reached ({failure.said})", f"{step}, then try again"
     return {
         Cause.DROPPED: (f"{who} closed the connection before the reply was whole", later),

@@ -107,8 +107,8 @@ def _cause(status: int, text: str, wait: float | None) -> Cause:
     def says(pattern: str) -> bool:
         return re.search(pattern, text) is not None
 
-    # A rate limit may speak of quotas and billing too, but it states a wait.
-    if status == 402 or says(_NO_CREDIT) or (wait is None and says(_CREDIT_WORDS)):
+    # A rate limit may speak of credit too, but it states a wait. A long error quotes the conversation.
+    if status == 402 or says(_NO_CREDIT) or (wait is None and len(text) < 1000 and says(_CREDIT_WORDS)):
         return Cause.CREDIT
     if status == 401 or says(_BAD_KEY):
         return Cause.KEY

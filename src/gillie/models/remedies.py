@@ -35,7 +35,7 @@ def _output_limit(said: str, prompt: Prompt, body: Json) -> Quirks | None:
     sent = next((name for name in OUTPUT_PARAMETERS if name in body), None)
     if not sent or not re.search(r"max_?(completion_?|output_?|new_)?tokens", said):
         return None
-    if sent == "max_tokens" and "max_completion_tokens" in said and "max_tokens" in said.split("use ")[0]:
+    if sent == "max_tokens" and "max_completion_tokens" in said:
         return replace(prompt.quirks, output_parameter="max_completion_tokens")
     numbers = re.findall(r"\b(\d{1,3},\d{3}\b|\d{3,9}\b)( \(exclusive)?", said)
     limits = [int(number.replace(",", "")) - bool(exclusive) for number, exclusive in numbers]

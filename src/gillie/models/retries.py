@@ -30,6 +30,7 @@ async def wait_to_retry(failure: Failure, retries: int, endpoint: Endpoint, on_d
     if seconds > LONGEST_WAIT:
         return False
     if seconds >= 1:
-        on_delta(Delta("status", f"{endpoint.who} did not answer; trying again in {seconds:.0f} s"))
+        why = "is limiting requests" if failure.cause is Cause.BUSY else "did not answer"
+        on_delta(Delta("status", f"{endpoint.who} {why}; trying again in {seconds:.0f} s"))
     await sleep(seconds)
     return True

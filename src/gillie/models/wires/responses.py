@@ -103,6 +103,8 @@ class Reader(Draft):
         reason = (response.get("incomplete_details") or {}).get("reason")
         self.filtered = reason == "content_filter"
         self.cut_off = response.get("status") == "incomplete" and not self.filtered
+        # llama.cpp calls a reply completed even where it ran into the limit.
+        self.cut_off |= self.counted is not None and self.counted.output == self.request.max_output
         streamed = bool(self.text)
         for item in response.get("output") or self._items:
             self._take_item(item, streamed)
