@@ -80,7 +80,11 @@ def _setup(app: App) -> "Setup":
 
 @routes.add("GET", "/api/setup")
 async def overview(app: App, request: Request) -> Any:
+    from gillie.models.catalogue import PROVIDERS
+
     found = await _setup(app).overview()
+    for provider in found["providers"]:  # so that the app can store a key for a fallback or a role
+        provider["secret"] = PROVIDERS[provider["id"]].variables[0]
     return found | {"chatgpt": found["chatgpt"] | {"error": _background(request).sign_in_error}}
 
 
