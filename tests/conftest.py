@@ -2,8 +2,10 @@ import os
 
 import pytest
 
+from tests.support.kernel import Kernel
 from tests.support.product import Gillie
 from tests.support.scripted import Scripted
+from tests.support.sites import Site
 
 # No test may look for the developer's own model servers, or write to their keyring.
 os.environ["GILLIE_LOCAL_SERVERS"] = ""
@@ -25,3 +27,18 @@ def gillie(tmp_path, model):
     product = Gillie(tmp_path, model.url)
     yield product
     product.close()
+
+
+@pytest.fixture
+async def kernel(tmp_path, model):
+    running = Kernel(tmp_path.resolve(), model)
+    yield running
+    await running.close()
+
+
+@pytest.fixture
+def new_site():
+    sites = []
+    yield lambda **options: sites.append(Site(**options)) or sites[-1]
+    for site in sites:
+        site.close()

@@ -48,7 +48,7 @@ class Gillie:
     def __init__(self, folder, model_url=None, program=(sys.executable, "-m", "gillie")):
         self.env = scratch_environment(folder, model_url)
         self.home, self.workspace = folder / "home", folder / "workspace"
-        self._program, self._folder, self._started = program, folder, []
+        self.program, self._folder, self._started = program, folder, []
 
     def start(self, *arguments, **options):
         options = {
@@ -57,7 +57,7 @@ class Gillie:
             "stderr": subprocess.PIPE,
         } | options
         process = subprocess.Popen(
-            [*self._program, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             env=self.env,
             cwd=self._folder,
             encoding="utf-8",

@@ -23,6 +23,8 @@ COMMANDS = (
     ("revoke", "oversight:revoke", "Take back a permission."),
     ("log", "log:log", "Show the journal, or verify it."),
     ("conversations", "oversight:conversations", "List the conversations."),
+    ("model", "model:model", "Download, list and stop the models that run on this computer."),
+    ("eval", "evaluate:evaluate", "Try the configured model on everyday requests."),
     ("config", "settings:config", "Show and change settings."),
     ("secret", "settings:secret", "Store keys in the vault."),
     ("doctor", "settings:doctor", "Check that every part works."),

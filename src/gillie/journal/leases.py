@@ -28,10 +28,8 @@ class Lease:
     ) -> Event:
         db = self.journal.db
         with db.transaction(durable):
-            if (
-                db.value("SELECT fence FROM leases WHERE conversation = ?", (self.conversation,))
-                != self._fence
-            ):
+            fence = db.value("SELECT fence FROM leases WHERE conversation = ?", (self.conversation,))
+            if fence != self._fence:
                 raise Fenced("Another process has taken over this run: follow it with gillie resume.")
             return self.journal.append(payload, labels, sources, conversation=self.conversation, run=self.run)
 

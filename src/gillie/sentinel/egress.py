@@ -58,12 +58,12 @@ class Egress:
                 addresses = await self._check(url, target.raw_host.decode(), origin)
                 secrets = self._secrets(secret_headers or {}, target.host, origin)
                 page = await _dial(target, addresses, {**(headers or {}), **secrets}, limit)
-            except (httpx2.HTTPError, httpx2.InvalidURL, zlib.error, UnicodeError) as error:
+                if page.status not in (301, 302, 303, 307, 308) or "location" not in page.headers:
+                    return page
+                url, origin = urljoin(url, page.headers["location"]), Origin.REDIRECT
+            except (httpx2.HTTPError, httpx2.InvalidURL, zlib.error, ValueError) as error:
                 cause = str(error) or type(error).__name__
                 raise ToolError(f"Could not fetch {site(url) or url[:200]}: {cause}.") from None
-            if page.status not in (301, 302, 303, 307, 308) or "location" not in page.headers:
-                return page
-            url, origin = urljoin(url, page.headers["location"]), Origin.REDIRECT
         raise ToolError(f"Gave up after {MOST_REDIRECTS} redirects.")
 
     async def _check(self, url: str, host: str, origin: Origin) -> list[str]:

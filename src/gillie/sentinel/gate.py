@@ -10,6 +10,7 @@ from gillie.core.actions import Action, Decision, Outcome, Risk, Verdict
 from gillie.core.errors import ToolError
 from gillie.core.events import ApprovalAsked, CallHeld, Intent, Receipt
 from gillie.core.gate import Scene
+from gillie.core.labels import NO_LABELS, PRIVATE
 from gillie.core.messages import ToolCall, ToolSpec
 from gillie.core.records import new_id
 from gillie.core.tools import ALWAYS_OPEN, Result, Tool
@@ -19,7 +20,7 @@ from gillie.sentinel.calls import Calls
 from gillie.sentinel.execution import Held, execute, interrupted, took_effect
 from gillie.sentinel.grants import Grants
 from gillie.sentinel.handles import Handles
-from gillie.sentinel.judge import Case, Judge
+from gillie.sentinel.judge import Case, Judge, Undescribed
 
 MOST_AT_ONCE = 8
 
@@ -89,7 +90,8 @@ class Sentinel:
                 cleared = self._clear(case, scene)
             except ToolError as error:
                 if not waiting:  # else it may work once the call before it has run
-                    self._receipt(call, scene, Outcome.FAILED, Result(str(error)))
+                    labels = PRIVATE if isinstance(error, Undescribed) else NO_LABELS
+                    self._receipt(call, scene, Outcome.FAILED, Result(str(error), labels))
                 continue
             except Refusal as refusal:
                 assert case

@@ -24,6 +24,10 @@ from gillie.sentinel.warnings import warnings_for
 REPEAT = "The same call was cut off earlier, and may already have taken effect."
 
 
+class Undescribed(ToolError):
+    """A tool looked at a call and found that it cannot work. Saying why may tell of the owner's files."""
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     call: ToolCall
@@ -117,10 +121,10 @@ class Judge:
 def _describe(tool: Tool, context: Context, arguments: Json) -> Action:
     try:
         return tool.describe(context, **arguments)
-    except ToolError:
-        raise
+    except ToolError as error:
+        raise Undescribed(str(error)) from error
     except Exception as error:  # a fault in one tool must not end the run
-        raise ToolError(f"Not run: {type(error).__name__}: {error}") from error
+        raise Undescribed(f"Not run: {type(error).__name__}: {error}") from error
 
 
 def _with_home_expanded(rule: Rule) -> Rule:
