@@ -14,7 +14,9 @@ def test_a_deletion_waits_for_a_yes_that_counts_once(app, gillie, model):
     expect(app.approval.get_by_role("radio")).to_have_count(0)
     assert old.exists()
 
+    expect(app.button("Allow once")).to_be_enabled()
     app.button("Allow once").press("Enter")
+    expect(app.box).to_be_focused()
     expect(app.call("old.txt").locator(".state")).to_have_text("Verified")
     assert not old.exists()
     app.call("old.txt").locator("summary").click()
@@ -32,6 +34,19 @@ def test_each_answer_settles_only_its_own_card(app, gillie, model):
     expect(app.call("keep.txt").locator(".state")).to_have_text("Denied")
     expect(app.call("drop.txt").locator(".state")).to_have_text("Verified")
     assert [path.name for path in gillie.workspace.glob("*.txt")] == ["keep.txt"]
+
+
+def test_a_double_click_does_not_answer_the_next_card(app, model):
+    model.say(call("shell", command="echo one"), call("shell", command="echo two"))
+    app.say("run them")
+    app.press("Allow once")
+    expect(app.approval).to_contain_text("echo two")
+    expect(app.button("Allow once")).to_be_enabled()
+    app.button("Allow once").evaluate(
+        "(button) => button.dispatchEvent(new MouseEvent('click', { detail: 2 }))"
+    )
+    app.press("Deny")
+    expect(app.page.locator(".call .state")).to_have_text(["Done", "Denied"])
 
 
 def test_stop_withdraws_an_approval(app, daemon, model):
@@ -56,7 +71,7 @@ def test_a_lasting_yes_names_its_reach_and_can_be_revoked(app, gillie, daemon, m
     expect(app.approval.locator("del")).to_have_text("-oats")
     expect(app.approval.locator("ins")).to_have_text("+barley")
     app.approval.get_by_role("radio", name="Always").check()
-    app.sees("From now on, Gillie may write to notes and anything in it without asking.")
+    app.sees("From now on, Gillie may write to “notes” and anything in it without asking.")
     app.press("Always allow")
     app.sees("Wrote barley")
 
@@ -64,7 +79,7 @@ def test_a_lasting_yes_names_its_reach_and_can_be_revoked(app, gillie, daemon, m
     app.sees("Wrote rye")
 
     app.go("settings/permissions")
-    app.sees("write to notes and anything in it")
+    app.sees("write to “notes” and anything in it")
     app.press("Revoke")
     app.sees("None yet.")
     app.go("")

@@ -63,6 +63,13 @@ def test_fallbacks_roles_and_search_are_saved(app, daemon):
     enter(app, "Light work, such as summaries", "custom:small")
     saved(daemon, "models.light", "custom:small")
 
+    app.page.get_by_label("Provider").select_option("groq")
+    enter(app, "API key", "a-test-key-for-groq")
+    app.sees("A key is in the vault.")
+    assert [each["id"] for each in daemon.get("/api/setup")["providers"] if each["key"]] == ["groq"]
+    app.press("Remove the key")
+    eventually(lambda: daemon.get("/api/secrets") == [])
+
     app.go("settings/search")
     app.page.get_by_role("radio", name="SearXNG").check()
     enter(app, "Address", daemon.url)

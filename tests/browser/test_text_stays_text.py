@@ -14,8 +14,9 @@ def hostile(elsewhere):
 
 ![secret]({elsewhere}/b?q=1) ![ref][picture] ![inline](data:image/svg+xml,<svg/>)
 
-[script](javascript:alert(1)) [cased](JaVaScRiPt:alert(1)) [entity](java&#115;cript:alert(1)) <javascript:alert(1)>
-[data](data:text/html,hi) [file](file:///etc/hosts) [own](/api/session) [relative](//example.org) [code](#code=1)
+[script](javascript:alert(1)) [cased](JaVaScRiPt:alert(1)) [entity](java&#115;cript:alert(1))
+<javascript:alert(1)> [data](data:text/html,hi)
+[file](file:///etc/hosts) [own](/api/session) [relative](//example.org) [code](#code=1)
 
 <iframe src="{elsewhere}/c"></iframe><style>body {{ display: none }}</style>
 

@@ -20,8 +20,8 @@ LAN_NAME = "gillie.test"
 _ONLY_LOOPBACK = f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 _AUDIT = """async () => {
-    await Promise.all(document.getAnimations()
-        .filter((each) => each.effect.getComputedTiming().endTime < 1000).map((each) => each.finished.catch(() => {})));
+    const brief = document.getAnimations().filter((each) => each.effect.getComputedTiming().endTime < 1000);
+    await Promise.allSettled(brief.map((each) => each.finished));
     const { violations } = await axe.run({ preload: false });
     return violations.filter(({ impact }) => impact === "serious" || impact === "critical")
         .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));

@@ -122,13 +122,14 @@ export interface Provider {
   key_url: string;
   models: string[];
   key: "environment" | "vault" | "";
+  secret: string;
 }
 
 export interface Setup {
   providers: Provider[];
   servers: { provider: string; name: string; base_url: string; models: string[] }[];
   local: { available: boolean; detail: string; name: string; download_bytes: number; installed: string[] };
-  chatgpt: { signed_in: boolean };
+  chatgpt: { signed_in: boolean; error: string };
 }
 
 export interface Download {

@@ -1,4 +1,4 @@
-import { useId, useState } from "preact/hooks";
+import { useEffect, useId, useState } from "preact/hooks";
 import { api, url } from "../api/client.ts";
 import type { Action, Effect, Payloads, Scope } from "../api/events.ts";
 import { moment } from "../i18n/format.ts";
@@ -10,9 +10,12 @@ import { Fact } from "../ui/Fields.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Note, Problem, Sentence } from "../ui/Note.tsx";
 import type { Call } from "./calls.ts";
+import { focusComposer } from "./Composer.tsx";
 import { reachOf, reasonOf, titleOf } from "./words.ts";
 
 const SCOPES: Scope[] = ["once", "conversation", "always"];
+// A card often appears where the last one was, under a finger that is still coming down.
+const UNARMED_MS = 600;
 
 export function ApprovalCard({ call, approval }: { call: Call; approval: Payloads["approval.asked"] }) {
   const { action, verdict } = approval;
@@ -20,8 +23,16 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
   const id = useId();
   const [scope, setScope] = useState<Scope>("once");
   const task = useTask();
-  const answer = (approved: boolean) =>
-    task.run(() => api.post(url`approvals/${approval.id}`, { approved, scope: approved ? scope : "once" }));
+  const answered = task.busy || task.done;
+  const [armed, setArmed] = useState(false);
+  useEffect(() => void setTimeout(() => setArmed(true), UNARMED_MS), []);
+
+  async function answer(click: MouseEvent, approved: boolean) {
+    if (click.detail > 1) return; // the second half of a double click, meant for the card before
+    const body = { approved, scope: approved ? scope : "once" };
+    if (await task.run(() => api.post(url`approvals/${approval.id}`, body))) focusComposer();
+  }
+
   const title = titleOf(call);
   const reach = verdict.reach.map(reachOf).join(t().common.and);
 
@@ -63,10 +74,15 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
       </p>
       <Problem text={task.error} />
       <div class="actions">
-        <button type="button" class="primary" disabled={task.busy || task.done} onClick={() => answer(true)}>
+        <button
+          type="button"
+          class="primary"
+          disabled={answered || !armed}
+          onClick={(click) => answer(click, true)}
+        >
           {words.allow[scope]}
         </button>
-        <button type="button" disabled={task.busy || task.done} onClick={() => answer(false)}>
+        <button type="button" disabled={answered || !armed} onClick={(click) => answer(click, false)}>
           {words.deny}
         </button>
         <span class="hint">{words.expires(moment(approval.expires * 1000))}</span>

@@ -9,7 +9,10 @@ import { Note, Sentence } from "../ui/Note.tsx";
 import { type Call, type CallState, stateOf } from "./calls.ts";
 import { reasonOf, titleOf } from "./words.ts";
 
-export const STATE_ICONS: Record<CallState, IconName> = {
+// Its diff would only repeat the content.
+const NEW_FILE = /^@@ -0,0 /m;
+
+const STATE_ICONS: Record<CallState, IconName> = {
   verified: "checks",
   done: "check",
   failed: "close",
@@ -48,7 +51,7 @@ function Details({ call }: { call: Call }) {
   return (
     <dl class="facts">
       <Fields values={call.arguments} />
-      {action?.preview && action.preview_kind === "diff" && (
+      {action?.preview_kind === "diff" && action.preview && !NEW_FILE.test(action.preview) && (
         <Fact name={words.change} wide>
           <Preview action={action} />
         </Fact>

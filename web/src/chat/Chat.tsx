@@ -36,7 +36,7 @@ export function Chat({ conversation }: { conversation: string }) {
     attach(conversation, [...event.dataTransfer?.files ?? []]);
   }
 
-  const { status } = standing;
+  const { status, asked } = standing;
   const words = t().composer;
   return (
     <div
@@ -77,7 +77,7 @@ export function Chat({ conversation }: { conversation: string }) {
       )}
       <Composer
         conversation={conversation}
-        placeholder={status === "running" ? words.steer : words.placeholder}
+        placeholder={status === "running" ? words.steer : asked ? words.answer : words.placeholder}
         stoppable={status === "running" || status === "waiting"}
       />
       {history.value && <Announcer events={events} />}

@@ -11,6 +11,11 @@ import { Problem } from "../ui/Note.tsx";
 
 const onTouchScreen = () => matchMedia("(pointer: coarse)").matches;
 
+/** Not where that would bring up a keyboard over the conversation. */
+export function focusComposer(): void {
+  if (!onTouchScreen()) document.getElementById("composer")?.focus();
+}
+
 /** Safari ends a composition before it reports the Enter that ended it, and gives that key the code 229. */
 const choosesACandidate = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
@@ -28,7 +33,7 @@ export function Composer({ conversation, placeholder, stoppable }: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const stopping = useTask();
 
-  useEffect(() => void (onTouchScreen() || box.current!.focus()), []);
+  useEffect(focusComposer, []);
   useLayoutEffect(() => {
     const { style } = box.current!;
     style.height = "auto";

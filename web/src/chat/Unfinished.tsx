@@ -1,7 +1,7 @@
 import { api, url } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
 import { useTask } from "../state/hooks.ts";
-import { replayLink } from "../state/route.ts";
+import { link, replayLink } from "../state/route.ts";
 import { timelineOf } from "../state/timeline.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem, Sentence } from "../ui/Note.tsx";
@@ -44,6 +44,7 @@ export function Unfinished({ status, reason, run, retryIn }: Props) {
               {t().common.retry}
             </button>
           )}
+          {retryIn && run && <a class="small" href={link("settings", "model")}>{t().chat.modelSettings}</a>}
           {run && <a class="small" href={replayLink(run)}>{t().call.replay}</a>}
         </div>
       )}

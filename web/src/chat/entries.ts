@@ -16,6 +16,8 @@ export function entriesOf(events: JournalEvent[]): Entry[] {
 export interface Standing {
   run: string;
   status: RunStatus | "stopping" | "";
+  /** A question waits for the next message. */
+  asked: boolean;
   ended?: EventOf<"run.ended">;
 }
 
@@ -23,8 +25,10 @@ const MOVES_ON = /^(run\.started|owner\.message|approval\.settled|call\.intent|m
 
 /** Where the conversation's last run stands. */
 export function standingOf(events: JournalEvent[]): Standing {
-  const standing: Standing = { run: "", status: "" };
+  const standing: Standing = { run: "", status: "", asked: false };
   for (const event of events) {
+    if (event.type === "call.receipt" && event.data?.question) standing.asked = true;
+    if (event.type === "owner.message" || event.type === "run.ended") standing.asked = false;
     if (event.type === "run.started") {
       Object.assign(standing, { run: event.run, status: "running", ended: undefined });
     } else if (event.run !== standing.run) continue;

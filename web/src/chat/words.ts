@@ -20,5 +20,7 @@ export function titleOf(call: Call): string {
 export const reasonOf = (verdict: Verdict) => lookUp(t().rules, verdict.rule) ?? verdict.reason;
 
 export function reachOf({ kind, target }: Reach): string {
-  return t().reach[kind](target === daemon.value?.workspace ? t().approval.workspace : shortPath(target));
+  return t().reach[kind](
+    target === daemon.value?.workspace ? t().approval.workspace : t().common.quoted(shortPath(target)),
+  );
 }

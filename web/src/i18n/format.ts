@@ -25,16 +25,17 @@ function dated(time: string | number, options: Intl.DateTimeFormatOptions): stri
   return formats.get(key)!.format(new Date(time));
 }
 
-export const clock = (time: string) => dated(time, { timeStyle: "short" });
+export const clock = (time: string | number) => dated(time, { timeStyle: "short" });
 export const exactClock = (time: string) => dated(time, { timeStyle: "medium" });
 export const day = (time: string) => dated(time, { dateStyle: "full" });
 export const moment = (time: string | number) =>
-  dated(time, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  `${dated(time, { month: "short", day: "numeric" })} ${clock(time)}`;
 
 export const count = (value: number) => value.toLocaleString(locale());
 
 function measure(value: number, unit: string): string {
-  return value.toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: value < 10 ? 1 : 0 });
+  return value.toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: value < 10 ? 1 : 0 })
+    .replaceAll(" ", "\u00a0");
 }
 
 export function duration(seconds: number): string {

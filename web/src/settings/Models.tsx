@@ -1,13 +1,15 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import type { Settings, Setup } from "../api/types.ts";
+import type { Provider, Settings, Setup } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
 import { Chooser } from "../setup/Chooser.tsx";
 import { refresh } from "../state/daemon.ts";
 import { useLoad } from "../state/hooks.ts";
+import { Select } from "../ui/Form.tsx";
 import { Note } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
 import { TextSetting } from "./controls.tsx";
+import { SecretForm } from "./SecretForm.tsx";
 import { fixedBy, loadSettings } from "./store.ts";
 
 const ROLES = ["light", "screen", "embeddings", "images"] as const;
@@ -25,7 +27,8 @@ export function Models({ settings }: { settings: Settings }) {
   const words = t().models;
   const [choosing, setChoosing] = useState(!settings.model);
   const [notices, setNotices] = useState<string[]>([]);
-  const suggestions = useLoad(() => api.get<Setup>("setup").then(reachable), [settings.model]).value;
+  const setup = useLoad(() => api.get<Setup>("setup"), [settings.model]).value;
+  const suggestions = setup && reachable(setup);
   const variable = fixedBy("model");
 
   async function onChosen(said: string[]) {
@@ -82,6 +85,25 @@ export function Models({ settings }: { settings: Settings }) {
           ))}
         </div>
       </Section>
+      {setup && <Keys providers={setup.providers.filter(({ needs_key }) => needs_key)} />}
     </>
+  );
+}
+
+function Keys({ providers }: { providers: Provider[] }) {
+  const [id, setId] = useState("");
+  const provider = providers.find((each) => each.id === id) ?? providers[0];
+  if (!provider) return null;
+  const options = providers.map((each) => [each.id, `${each.name} (${each.id}:…)`] as const);
+  return (
+    <Section title={t().models.keys} about={t().models.keysAbout}>
+      <Select label={t().setup.provider} value={provider.id} options={options} onValue={setId} />
+      <SecretForm
+        key={provider.id}
+        name={provider.secret}
+        host={new URL(provider.base_url).hostname}
+        label={t().setup.key}
+      />
+    </Section>
   );
 }

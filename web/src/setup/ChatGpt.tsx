@@ -6,16 +6,17 @@ import { Link, safeAddress } from "../ui/Link.tsx";
 import { Busy, Problem } from "../ui/Note.tsx";
 
 /** `look` asks the daemon again. Once signed in, the plan is listed with what was found. */
-export function ChatGpt({ look }: { look(): unknown }) {
+export function ChatGpt({ look, error }: { look(): unknown; error: string }) {
   const words = t().setup.chatgpt;
   const [address, setAddress] = useState("");
   const task = useTask();
-  useEvery(2000, !!address, look);
+  useEvery(3000, !!address && !error, look);
 
   async function begin() {
     const { url } = await api.post<{ url: string }>("setup/chatgpt");
     setAddress(url);
     if (safeAddress(url)) open(url, "_blank", "noopener,noreferrer");
+    await look();
   }
 
   return (
@@ -25,10 +26,10 @@ export function ChatGpt({ look }: { look(): unknown }) {
         <button type="button" class="primary" disabled={task.busy} onClick={() => task.run(begin)}>
           {words.start}
         </button>
-        {address && <Link to={address}>{words.blocked}</Link>}
+        {address && !error && <Link to={address}>{words.blocked}</Link>}
       </div>
-      {address && <Busy text={words.waiting} />}
-      <Problem text={task.error} />
+      {address && !error && <Busy text={words.waiting} />}
+      <Problem text={task.error || error} />
     </>
   );
 }

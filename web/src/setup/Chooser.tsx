@@ -11,22 +11,19 @@ import { Found, type Source } from "./Found.tsx";
 import { Local } from "./Local.tsx";
 import { WithAddress, WithKey } from "./WithKey.tsx";
 
-const CHATGPT = "chatgpt";
-
 function found(setup: Setup): Source[] {
   const words = t().setup;
-  const plan = setup.providers.find(({ id }) => id === CHATGPT);
   return [
     ...setup.chatgpt.signed_in
       ? [{
         name: "ChatGPT",
         about: words.chatgpt.signedIn,
-        endpoint: { provider: CHATGPT },
-        models: plan?.models ?? [],
+        endpoint: { provider: "chatgpt" },
+        models: [],
       }]
       : [],
     ...setup.providers.flatMap(({ id, name, key, models }) =>
-      key && id !== CHATGPT ? [{ name, about: words.keyFrom[key], endpoint: { provider: id }, models }] : []
+      key ? [{ name, about: words.keyFrom[key], endpoint: { provider: id }, models }] : []
     ),
     ...setup.servers.map(({ provider, name, base_url, models }) => (
       { name, about: words.runningAt(base_url), endpoint: { provider, base_url }, models }
@@ -68,13 +65,13 @@ export function Chooser({ onChosen }: { onChosen: OnChosen }) {
           <div class="card rows">
             <Way name={words.withKey} about={words.withKeyAbout}>
               <WithKey
-                providers={options.providers.filter(({ id, needs_key }) => needs_key && id !== CHATGPT)}
+                providers={options.providers.filter(({ needs_key }) => needs_key)}
                 onChosen={onChosen}
               />
             </Way>
             {!options.chatgpt.signed_in && (
               <Way name={words.chatgpt.title} about={words.chatgpt.about}>
-                <ChatGpt look={() => setup.busy || setup.reload()} />
+                <ChatGpt look={setup.reload} error={options.chatgpt.error} />
               </Way>
             )}
             <Way name={words.withAddress} about={words.withAddressAbout}>

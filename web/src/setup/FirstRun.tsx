@@ -5,11 +5,14 @@ import { Face } from "../ui/Face.tsx";
 import { Note } from "../ui/Note.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Chooser } from "./Chooser.tsx";
+import { watched } from "./Local.tsx";
 
 /** What the daemon said of the chosen model. The page stays until the owner has read it. */
 const unread = signal<string[]>([]);
 
-export const settingUp = computed(() => !daemon.value?.model || unread.value.length > 0);
+export const settingUp = computed(() =>
+  !daemon.value?.model || watched.value?.firstModel || unread.value.length > 0
+);
 
 async function onChosen(notices: string[]) {
   unread.value = notices;

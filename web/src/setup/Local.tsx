@@ -1,11 +1,18 @@
-import { useEffect, useRef } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { api } from "../api/client.ts";
 import type { Download, Setup } from "../api/types.ts";
 import { size } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
+import { daemon } from "../state/daemon.ts";
 import { useEvery, useLoad, useTask } from "../state/hooks.ts";
 import { Note, Problem } from "../ui/Note.tsx";
 import type { OnChosen } from "./choose.ts";
+
+/** A download whose end is still to be told. One that ended before the app was opened is no news. */
+export const watched = signal<{ firstModel: boolean } | undefined>(undefined);
+const watch = () => watched.value ??= { firstModel: !daemon.value?.model };
+const unwatch = () => watched.value = undefined;
 
 export function Local({ local, onChosen }: { local: Setup["local"]; onChosen: OnChosen }) {
   const words = t().setup.local;
@@ -13,19 +20,19 @@ export function Local({ local, onChosen }: { local: Setup["local"]; onChosen: On
   const download = status.value;
   const underWay = download?.state === "downloading" || download?.state === "preparing";
   const task = useTask();
-  // A download that ended before this page was opened is no news.
-  const watched = useRef(false);
 
   useEvery(500, underWay && !status.busy, status.reload);
   useEffect(() => {
-    if (watched.current && download?.state === "done") onChosen(download.notices);
-    watched.current = underWay;
+    if (!download) return;
+    if (underWay) watch();
+    else if (watched.value && download.state === "done") onChosen(download.notices).finally(unwatch);
+    else unwatch();
   }, [download]);
 
   const start = (name: string) =>
     task.run(async () => {
       await api.post("setup/local", { name });
-      watched.current = true;
+      watch();
       await status.reload();
     });
   const interrupt = () => task.run(() => api.delete("setup/local").then(status.reload));

@@ -7,7 +7,7 @@ export interface Endpoint {
 }
 
 /** Called once a model is saved, with what the daemon has to say of it. */
-export type OnChosen = (notices: string[]) => unknown;
+export type OnChosen = (notices: string[]) => Promise<void>;
 
 export const listModels = (endpoint: Endpoint) => api.post<string[]>("setup/models", endpoint);
 

@@ -32,6 +32,7 @@ export function Shell() {
     if (document.activeElement === document.body) heading.current!.focus();
   }, [route.value]);
 
+  const status = t().moods[offline.value ? "offline" : mood.value];
   const navigation = <Navigation place={place.id} conversation={view.conversation} />;
   return (
     <div class="shell">
@@ -61,7 +62,7 @@ export function Shell() {
         <div class="names">
           <h1 ref={heading} tabIndex={-1}>{view.title}</h1>
           <p role="status" data-mood={mood.value}>
-            {offline.value ? t().moods.offline : t().moods[mood.value]}
+            {view.title === "Gillie" ? status : t().named(status)}
           </p>
         </div>
         <button

@@ -12,6 +12,7 @@ export const offline = signal(false);
 export const trouble = signal("");
 
 const RETRY_MS = [300, 1000, 2000, 4000];
+const BATCH_MS = 30;
 const HIDDEN_MS = 60_000;
 const CHANGES_THE_LISTS = /^(run|approval|conversation|pause|owner)\./;
 
@@ -20,7 +21,15 @@ let cursor: number | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let attempt = 0, failures = 0;
 
+const arrived: (() => void)[] = [];
+
+/** Drawing once for each token would stall the page when a new connection brings thousands at once. */
+function takeIn(): void {
+  batch(() => arrived.splice(0).forEach((handle) => handle()));
+}
+
 export function disconnect(): void {
+  takeIn();
   attempt++;
   clearTimeout(timer);
   stream?.close();
@@ -54,7 +63,9 @@ function lost(): void {
 function listen(after: number): void {
   const source = stream = new EventSource(url`/api/stream?after=${after}`);
   const on = <Data>(name: string, handle: (data: Data) => void) =>
-    source.addEventListener(name, (message) => batch(() => handle(JSON.parse(message.data))));
+    source.addEventListener(name, (message) => {
+      if (arrived.push(() => handle(JSON.parse(message.data))) === 1) setTimeout(takeIn, BATCH_MS);
+    });
   source.onerror = lost;
   source.onopen = () => {
     failures = 0;

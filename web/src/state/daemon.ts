@@ -18,7 +18,7 @@ export const paused = computed(() => daemon.value?.paused ?? false);
 export const mood = computed<Mood>(() => {
   const any = (status: string) => conversations.value.some((conversation) => conversation.status === status);
   if (paused.value) return "asleep";
-  if (approvals.value.length || any("waiting")) return "waiting";
+  if (approvals.value.length || any("waiting") || !daemon.value?.model) return "waiting";
   return any("running") ? "working" : "idle";
 });
 

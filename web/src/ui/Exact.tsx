@@ -3,7 +3,7 @@
 import type { Action } from "../api/events.ts";
 
 // Controls, zero-width characters, tags and changes of direction. Joiners belong to ordinary text.
-const INVISIBLE = /((?![\n\t\u200c\u200d]|\r$)[\p{Cc}\p{Cf}\u2028\u2029])/u;
+const INVISIBLE = /((?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029])/u;
 
 export function Exact({ text }: { text: string }) {
   const name = (character: string) => character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0");
@@ -17,13 +17,14 @@ export function Block({ text, kind = "text" }: { text: string; kind?: string }) 
 }
 
 function Diff({ text }: { text: string }) {
-  // The file's name is on the card already.
-  const lines = text.replace(/^--- .*\n\+\+\+ .*\n/, "").replace(/\n$/, "").split("\n");
+  // The file's name is shown already, and line numbers help nobody to decide.
+  const lines = text.replace(/^(--- .*\n\+\+\+ .*\n)?(@@.*\n)?/, "").replace(/\r?\n$/, "").split(/\r?\n/);
   return (
     <pre class="block diff" tabIndex={0}>
       {lines.map((line, index) => {
+        if (line.startsWith("@@")) return <span key={index} class="muted">⋯</span>;
         const Line = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "span";
-        return <Line key={index} class={line.startsWith("@@") ? "hunk" : ""}><Exact text={line || " "} /></Line>;
+        return <Line key={index}><Exact text={line || " "} /></Line>;
       })}
     </pre>
   );

@@ -12,7 +12,7 @@ const unspacedStrong: TokenizerExtension = {
 
 const markdown = new Marked({ gfm: true, breaks: true, extensions: [unspacedStrong] });
 
-// Emphasis is matched in quadratic time at worst, which past this length could freeze the page.
+// A reply is lexed again each time that it grows, which past this length would stall the page.
 const LONGEST = 100_000;
 
 /** Undefined for a text that is too long, or nested too deeply, to be laid out. */

@@ -20,6 +20,7 @@ export const chat = {
     working: "Working…",
     stopping: "Stopping…",
     held: "On hold while Gillie is paused",
+    modelSettings: "Model settings",
     earlier: "Show earlier messages",
     toEnd: "Go to the latest message",
     erased: "Erased",
@@ -30,6 +31,7 @@ export const chat = {
   composer: {
     label: "Message",
     placeholder: "Message Gillie",
+    answer: "Type your answer",
     steer: "Add a message to steer",
     send: "Send",
     stop: "Stop",

@@ -3,6 +3,7 @@ export const shell = {
   common: {
     and: " and ",
     comma: ", ",
+    quoted: (text: string) => `“${text}”`,
     yes: "Yes",
     no: "No",
     empty: "(empty)",
@@ -32,6 +33,7 @@ export const shell = {
     asleep: "Paused",
     offline: "Offline",
   },
+  named: (mood: string) => `Gillie is ${mood.toLowerCase()}`,
   runs: { running: "Working", waiting: "Waiting", done: "Finished", failed: "Failed", stopped: "Stopped" },
   pause: {
     label: "Pause",

@@ -29,6 +29,8 @@ export const settings: typeof english = {
     roles: "其他用途的模型",
     rolesAbout: "只有想让某类工作使用专门的模型时才需要填写。",
     role: { light: "摘要等轻量工作", screen: "操作屏幕", embeddings: "向量嵌入", images: "生成图片" },
+    keys: "这些模型的密钥",
+    keysAbout: "存入密钥后，备用模型和其他用途的模型就能使用别的服务商。",
     unset: "服务商:模型",
   },
   permissions: {
@@ -83,6 +85,8 @@ export const settings: typeof english = {
     address: "地址",
     addressHint: "搜索请求会发往这个地址。",
     key: "Brave API 密钥",
+  },
+  secret: {
     keyStored: "保险箱里已有密钥，新密钥会替换它。",
     saveKey: "保存密钥",
     removeKey: "删除密钥",

@@ -5,6 +5,7 @@ export const shell: typeof english = {
   common: {
     and: "和",
     comma: "、",
+    quoted: (text) => `“${text}”`,
     yes: "是",
     no: "否",
     empty: "（空）",
@@ -27,7 +28,8 @@ export const shell: typeof english = {
     name: "想聊什么？",
     start: "开始",
   },
-  moods: { idle: "随时待命", working: "正在处理", waiting: "等你回应", asleep: "已暂停", offline: "离线" },
+  moods: { idle: "随时待命", working: "正在处理", waiting: "等你回应", asleep: "已暂停", offline: "已离线" },
+  named: (mood) => `Gillie ${mood}`,
   runs: { running: "处理中", waiting: "等待中", done: "已结束", failed: "失败", stopped: "已停止" },
   pause: {
     label: "暂停",

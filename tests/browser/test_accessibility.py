@@ -1,0 +1,67 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import DESKTOP, PHONE
+from tests.support.scripted import Say, call
+
+LONG = "a-name-with-no-place-to-break-" * 5 + ".txt"
+REPLY = (
+    f"## Plan\n\nSee [this](https://example.org) and `{LONG}`.\n\n"
+    f"| a | b |\n| - | - |\n| {LONG} | 2 |\n\n```\n{LONG}\n```"
+)
+TOPICS = ("model", "permissions", "activity", "limits", "search", "region", "health")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        PHONE | {"viewport": {"width": 320, "height": 640}, "color_scheme": "light", "locale": "en-US"},
+        DESKTOP | {"color_scheme": "dark", "locale": "zh-CN"},
+    ],
+    ids=["small-light-english", "wide-dark-chinese"],
+)
+def test_every_page_passes_axe_and_fits_the_screen(visit, daemon, model, options):
+    app = visit(daemon, **options).sign_in()
+    expect(app.page.locator(".welcome")).to_be_visible()
+    expect(app.page.locator("html")).to_have_attribute("lang", options["locale"].removesuffix("-US"))
+    assert app.audit() == []
+
+    model.say(call("write_file", path=LONG, content="one\n"), call("read_file", path="none"), REPLY)
+    first = daemon.settled(daemon.send(LONG))
+    model.say("I have sent it.", Say(status=401, error={"message": "Incorrect API key"}))
+    daemon.settled(daemon.send("send it"))
+    daemon.settled(daemon.send("and again"))
+    daemon.http.patch("/api/settings", json={"mode": "cautious"}).raise_for_status()
+    model.say([call("write_file", path=LONG, content="two\n"), call("shell", command=f"cat {LONG}")])
+    daemon.send("change it")
+    expect(app.approval.locator("button:enabled")).to_have_count(4)
+    for summary in app.transcript.locator("summary").all():
+        summary.click()
+    assert app.audit() == []
+
+    for place in ("", *TOPICS, f"activity/{first['id']}"):
+        app.go(f"settings/{place}")
+        expect(app.page.locator(".page :is(.card, .choice)").first).to_be_visible()
+        expect(app.page.locator(".busy")).to_have_count(0)
+        assert (place, app.audit()) == (place, [])
+
+
+def test_the_menu_and_a_calls_details_work_by_keyboard(visit, daemon, model):
+    app = visit(daemon, viewport=PHONE["viewport"]).sign_in()
+    model.say(call("list_files"))
+    expect(app.box).to_be_focused()
+    keys = app.page.keyboard
+    keys.type("look")
+    keys.press("Enter")
+    app.sees("OK.")
+    app.is_("idle")
+    for key in ("Shift+Tab", "Shift+Tab", "Enter"):
+        keys.press(key)
+    app.sees("Why allowed")
+
+    app.button("Menu").press("Enter")
+    assert app.audit() == []
+    keys.press("Tab")
+    keys.press("Enter")
+    expect(app.page.get_by_role("heading", level=1)).to_have_text("Settings")
+    expect(app.page.get_by_role("dialog")).to_be_hidden()
