@@ -105,7 +105,8 @@ async def test_a_bad_call_goes_back_to_the_model(kernel, bad, told):
 
 async def test_half_a_surrogate_pair_wedges_nothing(kernel):
     done = await kernel.ask("a \ud83d", call("write_file", path="a.txt", content="b \ud83d"), "c \ud83d")
-    assert (done["status"], outcomes(done)) == ("done", [("write_file", "verified")])
+    assert (done["status"], outcomes(done)) == ("done", [("write_file", "failed")])
+    assert done["reply"] == "c \ufffd"
 
 
 async def test_reads_run_side_by_side_and_writes_in_order(kernel):

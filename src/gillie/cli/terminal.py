@@ -100,6 +100,6 @@ def print_list(rows: Sequence[dict[str, Any]], columns: Sequence[str], as_json: 
 
 def read_input(limit: int) -> str:
     """Standard input, in whatever encoding it comes. Past `limit` bytes, the rest is not read."""
-    from gillie.core.text import decode
+    from gillie.text.decoding import decode
 
     return decode(sys.stdin.buffer.read(limit))

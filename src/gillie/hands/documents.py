@@ -7,12 +7,11 @@ reaches the daemon.
 import asyncio
 import contextlib
 import json
-import os
 import re
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gillie import children
 from gillie.core.errors import ToolError
 from gillie.core.labels import Labels
 from gillie.core.messages import Image
@@ -38,7 +37,6 @@ _UNREAD = {
     rb"\x1f\x8b|BZh|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "an archive. Unpack it with shell first",
 }
 # All that Python needs to start. Keys and tokens stay behind.
-_PASSED_ON = ("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,14 +102,12 @@ def _turns(loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
 
 
 async def _run_child(job: bytes, data: bytes) -> bytes:
-    environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "gillie.hands.parsers"),
+        *children.command("gillie.hands.parsers"),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
-        env=environment,
+        env=children.bare_environment(),
     )
     try:
         output, _ = await child.communicate(job + data)

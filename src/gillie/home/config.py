@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 from gillie.core.errors import GillieError, StorageError
 from gillie.core.records import Json
 from gillie.core.settings import Settings
-from gillie.core.text import decode
 from gillie.home.files import storing, write_atomically
 from gillie.home.folder import Home
 from gillie.home.locks import lock
+from gillie.text.decoding import decode
 
 # A setting that an upgrade retires goes here: its old dotted name, and its new one or None.
 RETIRED: Mapping[str, str | None] = {}

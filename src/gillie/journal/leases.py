@@ -19,7 +19,8 @@ class Lease:
         self.journal, self.conversation, self.run = journal, conversation, run
         with journal.db.transaction(durable=False):
             self._fence = journal.db.value(
-                "INSERT INTO leases VALUES (?, 1) ON CONFLICT DO UPDATE SET fence = fence + 1 RETURNING fence",
+                "INSERT INTO leases VALUES (?, 1) "
+                "ON CONFLICT DO UPDATE SET fence = fence + 1 RETURNING fence",
                 (conversation,),
             )
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from gillie.core.actions import Effect, Kind
 from gillie.core.handles import Finished
-from gillie.core.text import decode
 from gillie.sentinel.egress import Permit
+from gillie.text.decoding import decode
 
 MOST_OUTPUT_BYTES = 1_000_000
 LINGER_SECONDS = 0.2  # for output still on its way when the shell has ended

@@ -1,8 +1,10 @@
-"""Reading bytes as text, whatever program wrote them."""
+"""Finding the encoding of bytes: from plain evidence where there is any, else from statistics."""
 
 import codecs
 import re
 import unicodedata
+
+from gillie.text import statistics
 
 # These codecs keep a byte-order mark as U+FEFF, so text that is encoded again comes out as it was.
 _MARKS = (
@@ -152,17 +154,12 @@ def _guess(data: bytes, named: str) -> str:
     western = re.sub(_WESTERN_SIGNS, "", data[:_SAMPLE].decode("cp1252", errors="replace"))
     if western.isascii():
         return "cp1252"
-    import chardet  # its tables take 30 MB, and most homes never need them
-
     # A name or two in English text is little evidence. If they read as accented words, they are, and
     # a near tie goes to the commonest code page.
     accented = re.sub(_ACCENTS, "", western).isascii()
     candidates, lead = (_LATIN, 0.02) if accented else (_LATIN + _OTHERS, 0.0)
-    found = chardet.detect_all(
-        data, ignore_threshold=True, include_encodings=candidates, compat_names=False, max_bytes=_SAMPLE
-    )
-    scores = {_codec(each["encoding"] or ""): each["confidence"] for each in found}
-    return max(scores, key=lambda name: scores[name] + lead * (name == "cp1252")) or "cp1252"
+    scores = {_codec(name): score for name, score in statistics.scores(data[:_SAMPLE], candidates).items()}
+    return max(scores, key=lambda name: scores[name] + lead * (name == "cp1252"), default="") or "cp1252"
 
 
 def _codec(name: str) -> str:

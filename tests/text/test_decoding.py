@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gillie.core.text import decode, detect_encoding, is_text
+from gillie.text.decoding import decode, detect_encoding, is_text
 
 CODE_PAGES = [
     ("gbk", "周五下午去看牙医"),

@@ -1,0 +1,16 @@
+"""Starting one of Gillie's own modules in a child process, which has no use for the owner's keys."""
+
+import os
+import sys
+
+_PASSED_ON = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LC_ALL", "LD_LIBRARY_PATH")
+
+
+def command(module: str, *arguments: str) -> list[str]:
+    # -P: a file in the current folder, which may be the workspace, must not stand in for a package.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def bare_environment() -> dict[str, str]:
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return passed_on | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}

@@ -1,0 +1,1 @@
+"""Reading bytes as text, whatever program wrote them."""
