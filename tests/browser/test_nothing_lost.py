@@ -1,7 +1,9 @@
+import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.product import eventually
-from tests.support.scripted import call
+from tests.support.scripted import Say, call
 
 NOTE = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"kept"}
 
@@ -88,6 +90,25 @@ def test_a_message_outlasts_a_sign_in_that_ran_out(app, daemon):
     app.press("Sign in")
     app.sees("OK.")
     assert messages(daemon) == ["still here"]
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="only Linux can limit a running process")
+def test_a_disk_that_takes_nothing_more_is_reported_and_the_work_goes_on_later(app, daemon, model, hold):
+    process = psutil.Process(daemon.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    model.say(Say("Lost words", hold=hold), "Here it is.")
+    app.say("hello")
+    app.sees("Lost")
+    process.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
+    hold.set()
+    expect(app.page.locator(".unfinished")).to_contain_text("disk")
+    app.say("are you there?")
+    expect(app.page.get_by_role("alert")).to_contain_text("disk")
+    expect(app.box).to_have_value("are you there?")
+
+    process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    app.press("Try again")
+    expect(app.transcript.locator(".markdown")).to_have_text(["Here it is."])
 
 
 def test_a_call_that_a_crash_cut_off_shows_as_unknown(app, gillie, daemon, model):

@@ -11,8 +11,10 @@ TURN_MS = 600_000
 def test_the_embedded_model_reads_writes_and_asks_before_deleting(visit, gillie, small_model):  # noqa: F811
     del gillie.env["GILLIE_BASE_URL"]
     gillie.env |= small_model
-    (gillie.workspace / "trip.txt").write_text("The ferry to Mull leaves from Oban at 09:50.\n")
-    (old := gillie.workspace / "old-plan.txt").write_text("Drive to Skye.\n")
+    (gillie.workspace / "choir.txt").write_text(
+        "Choir practice is on Thursday at 19:40, in the village hall.\n"
+    )
+    (old := gillie.workspace / "old-plan.txt").write_text("Meet on Mondays.\n")
     app = visit(gillie.serve()).sign_in()
 
     def ask(text, until):
@@ -20,13 +22,13 @@ def test_the_embedded_model_reads_writes_and_asks_before_deleting(visit, gillie,
         app.is_("working")
         expect(app.page.locator(".bar .face")).to_have_attribute("data-mood", until, timeout=TURN_MS)
 
-    ask("Read trip.txt. When does the ferry leave?", until="idle")
-    expect(app.call("trip.txt").first.locator(".state")).to_have_text("Done")
-    expect(app.transcript.locator(".reply").last).to_contain_text("9:50")
+    ask("Read choir.txt. At what time is practice?", until="idle")
+    expect(app.call("choir.txt").first.locator(".state")).to_have_text("Done")
+    expect(app.transcript.locator(".reply").last).to_contain_text(":40")
 
-    ask("Write a file packing.txt that says: boots, map, flask", until="idle")
-    expect(app.call("packing.txt").first.locator(".state")).to_have_text("Verified")
-    assert "flask" in (gillie.workspace / "packing.txt").read_text()
+    ask("Write a file bring.txt that says: music, pencil, flask", until="idle")
+    expect(app.call("bring.txt").first.locator(".state")).to_have_text("Verified")
+    assert "flask" in (gillie.workspace / "bring.txt").read_text()
 
     ask("Delete old-plan.txt", until="waiting")
     expect(app.approval).to_contain_text("Deletesold-plan.txt")

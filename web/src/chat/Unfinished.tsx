@@ -1,8 +1,7 @@
-import { api, url } from "../api/client.ts";
 import { t } from "../i18n/index.ts";
 import { useTask } from "../state/hooks.ts";
 import { link, replayLink } from "../state/route.ts";
-import { timelineOf } from "../state/timeline.ts";
+import { resume } from "../state/timeline.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem, Sentence } from "../ui/Note.tsx";
 
@@ -16,10 +15,7 @@ interface Props {
 
 export function Unfinished({ status, reason, run, retryIn }: Props) {
   const task = useTask();
-  async function retry(conversation: string) {
-    await api.post(url`conversations/${conversation}/resume`);
-    timelineOf(conversation).fault.value = "";
-  }
+  const retry = (conversation: string) => task.run(() => resume(conversation));
   return (
     <div class={`unfinished ${status}`}>
       <p class="eyebrow">
@@ -39,7 +35,7 @@ export function Unfinished({ status, reason, run, retryIn }: Props) {
               type="button"
               class="small"
               disabled={task.busy}
-              onClick={() => task.run(() => retry(retryIn))}
+              onClick={() => retry(retryIn)}
             >
               {t().common.retry}
             </button>

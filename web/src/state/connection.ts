@@ -2,10 +2,10 @@
 
 import { batch, signal } from "@preact/signals";
 import { explain, Refused, signedIn, url } from "../api/client.ts";
-import type { Fault, JournalEvent } from "../api/events.ts";
+import type { JournalEvent } from "../api/events.ts";
 import { mood, refresh, refreshSoon } from "./daemon.ts";
 import { flush } from "./outbox.ts";
-import { addDelta, addEvent, dropDeltas, timelineOf } from "./timeline.ts";
+import { addDelta, addEvent, addFault, dropDeltas } from "./timeline.ts";
 
 export const offline = signal(false);
 /** The daemon's own words, where it answers but will not serve this page. */
@@ -74,7 +74,7 @@ function listen(after: number): void {
     flush();
   };
   on("delta", addDelta);
-  on("fault", (fault: Fault) => timelineOf(fault.conversation).fault.value = fault.text);
+  on("fault", addFault);
   on("journal", (event: JournalEvent) => {
     cursor = event.position;
     addEvent(event);

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { api, url } from "../api/client.ts";
-import type { Delta, JournalEvent } from "../api/events.ts";
+import type { Delta, Fault, JournalEvent } from "../api/events.ts";
 import type { History } from "../api/types.ts";
 import { table } from "./stored.ts";
 
@@ -57,15 +57,38 @@ export function addEvent(event: JournalEvent): void {
 }
 
 export function addDelta({ conversation, kind, text }: Delta): void {
-  const { live } = timelineOf(conversation);
+  const { live, fault } = timelineOf(conversation);
   speaking.add(conversation);
+  fault.value = "";
   if (kind === "reset") live.value = SILENCE;
   else if (kind === "status") live.value = { ...live.value, status: text };
   else live.value = { ...live.value, status: "", [kind]: live.value[kind] + text };
 }
 
-/** A new connection repeats all that has been said so far. */
+export function addFault({ conversation, text }: Fault): void {
+  const { live, fault } = timelineOf(conversation);
+  speaking.add(conversation);
+  live.value = SILENCE; // that reply was never recorded
+  fault.value = text;
+}
+
+/** A new connection repeats all that has been said so far, and any fault that still stands. */
 export function dropDeltas(): void {
-  for (const conversation of speaking) timelineOf(conversation).live.value = SILENCE;
+  for (const { live, fault } of [...speaking].map(timelineOf)) {
+    live.value = SILENCE;
+    fault.value = "";
+  }
   speaking.clear();
+}
+
+export async function resume(conversation: string): Promise<void> {
+  const { fault } = timelineOf(conversation);
+  const standing = fault.value;
+  fault.value = ""; // first, since the same fault may be back before the answer is
+  try {
+    await api.post(url`conversations/${conversation}/resume`);
+  } catch (error) {
+    fault.value = standing;
+    throw error;
+  }
 }
