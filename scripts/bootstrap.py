@@ -122,7 +122,6 @@ def main(job="", *arguments):
         check()
     install_peers()
     os.chdir(ROOT)
-    os.environ["PATH"] = os.pathsep.join((os.environ.get("PATH", ""), str(Path(find_uv()).parent)))
     become("pytest", arguments)
 
 

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from tests.support.product import Gillie
 from tests.support.scripted import call
@@ -18,7 +19,7 @@ ROOT = Path(__file__).parent.parent.parent
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.timeout(900),
-    pytest.mark.skipif(not (shutil.which("git") and shutil.which("uv")), reason="needs git and uv"),
+    pytest.mark.skipif(not shutil.which("git"), reason="needs git"),
     pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell"),
 ]
 
@@ -60,7 +61,7 @@ def assert_whole(gillie, model):
 def test_it_installs_from(source, clone, bare, tmp_path, model):
     def uv(*arguments):
         subprocess.run(
-            [shutil.which("uv"), "--quiet", "--system-certs", *arguments], env=bare, cwd=tmp_path, check=True
+            [find_uv_bin(), "--quiet", "--system-certs", *arguments], env=bare, cwd=tmp_path, check=True
         )
 
     target = f"git+{clone.as_uri()}"
