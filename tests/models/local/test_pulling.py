@@ -126,7 +126,7 @@ async def test_a_connection_that_breaks_is_taken_up_again(hub, environment):
 
 async def test_a_connection_that_never_delivers_is_given_up(hub, environment):
     hub.break_after = 0
-    with pytest.raises(ModelError, match="keeps breaking.*pull again"):
+    with pytest.raises(ModelError, match=r"keeps breaking.*pull again"):
         await pull(environment)
 
 
@@ -188,7 +188,7 @@ async def test_a_hub_in_trouble_is_no_reason_for_a_weaker_model(hub, environment
 
 
 async def test_an_unknown_name_lists_the_known_ones(environment):
-    with pytest.raises(NotFound, match="SmolLM2-1.7B"):
+    with pytest.raises(NotFound, match=r"SmolLM2-1.7B"):
         await pull(environment, "../nonsense")
 
 

@@ -114,7 +114,7 @@ async def test_a_model_that_is_not_there_names_the_next_step(environment, name, 
 
 async def test_a_file_that_is_no_model_is_reported(environment, tmp_path):
     (tmp_path / "letter.gguf").write_text("Dear all")
-    with pytest.raises(ModelError, match="letter.gguf could not be loaded"):
+    with pytest.raises(ModelError, match=r"letter.gguf could not be loaded"):
         await serve(str(tmp_path / "letter.gguf"), environment)
 
 

@@ -1,35 +1,54 @@
-"""One step of a weak model: ask, check what it proposes, and ask again more narrowly if need be."""
+"""One step of a weak model: ask, check what it proposes, and ask again if that will not do."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from gillie.core.messages import Delta, Message, OnDelta, Reply, Request, ToolSpec, estimate_tokens
+from gillie.core.messages import Delta, Message, OnDelta, Reply, Request, ToolSpec, Usage, estimate_tokens
 from gillie.core.records import Json
 from gillie.models.constrained import form, prompt
+from gillie.models.constrained.review import Review
 
 Send = Callable[[Request, OnDelta, Json], Awaitable[Reply]]
 
 _NEEDLESS = ("open_tools", form.REPLY)  # all tools are listed; the other name is taken
+_TRIES = 3  # with all tools, without the one that was turned down, and with none
 
 
 async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, window: int) -> Reply:
+    """`send` posts a request without tools over Chat Completions, with the options in its body."""
     if not request.tools:
         return await send(request, on_delta, {})
-    tools, _left_out = _offered(request, window)
-    shown = [message for example in prompt.examples(tools) for message in prompt.played(example)]
+    tools, notices = _offered(request, window)
+    examples = prompt.examples(tools)
+    shown = [message for example in examples for message in prompt.played(example)]
     plain = replace(
         request,
         system=prompt.system(request.system, tools),
         messages=tuple(prompt.rewritten([*shown, *request.messages])),
         tools=(),
         closed_tools=tuple,
-        max_output=min(request.max_output, window // 8),
+        max_output=min(request.max_output, window // 8),  # a small model may never stop by itself
     )
-    return await _ask(plain, tools, on_delta, send)
+    review, replies = Review(request.messages, examples), list[Reply]()
+    schema = form.response_format(tools, may_reply=not review.must_act(tools))
+    # The prompt stays the same, so a server that has cached it reads nothing twice.
+    for tries_left in reversed(range(_TRIES)):
+        replies.append(await _ask(plain, schema, on_delta, send))
+        step = form.read(replies[-1].message.text)
+        if isinstance(step, str):
+            return _combined(Message(role="assistant", text=step), replies, notices)
+        call = review.corrected(step)
+        if not (objection := review.objection(call)):
+            break
+        if not tries_left:  # the server ignores the schema, so the kernel has to turn the call down
+            call = call.model_copy(update={"problem": objection})
+        others = [tool for tool in tools if tool.name != call.name]
+        schema = form.response_format(others if tries_left > 1 and review.unfinished else [])
+    return _combined(Message(role="assistant", calls=(call,)), replies, notices)
 
 
 def _offered(request: Request, window: int) -> tuple[list[ToolSpec], list[str]]:
-    """The tools that fit in a sixth of the window, open ones first, and the names of the rest."""
+    """The tools that fit in a sixth of the window, open ones first, and a notice about the rest."""
     everything = {tool.name: tool for tool in (*request.tools, *request.closed_tools())}
     tools, left_out, room = [], [], window // 6
     for tool in everything.values():
@@ -39,10 +58,14 @@ def _offered(request: Request, window: int) -> tuple[list[ToolSpec], list[str]]:
                 tools.append(tool)
             else:
                 left_out.append(tool.name)
-    return tools, left_out
+    names = ", ".join(left_out[:5]) + (f" and {len(left_out) - 5} more" if len(left_out) > 5 else "")
+    notice = f"This model's window has no room for {names}: turn off some tools, or choose a larger model."
+    # By name, so that the prompt stays the same whichever groups are open.
+    return sorted(tools, key=lambda tool: tool.name), [notice] if left_out else []
 
 
-async def _ask(plain: Request, tools: list[ToolSpec], on_delta: OnDelta, send: Send) -> Reply:
+async def _ask(plain: Request, schema: Json, on_delta: OnDelta, send: Send) -> Reply:
+    """The owner sees the text of a reply as it arrives, and nothing of the form around it."""
     reader = form.Reader()
 
     def follow(delta: Delta) -> None:
@@ -54,12 +77,24 @@ async def _ask(plain: Request, tools: list[ToolSpec], on_delta: OnDelta, send: S
         elif text := reader.feed(delta.text):
             on_delta(Delta("text", text))
 
-    reply = await send(plain, follow, {"response_format": form.response_format(tools), "temperature": 0})
-    step = form.read(reply.message.text)
-    if not isinstance(step, str):
-        message = Message(role="assistant", calls=(step,), model=reply.message.model)
-    else:
-        message = Message(role="assistant", text=step, model=reply.message.model)
-        if rest := step.removeprefix(reader.said):
-            on_delta(Delta("text", rest))
-    return reply.model_copy(update={"message": message})
+    reply = await send(plain, follow, {"response_format": schema, "temperature": 0})
+    if isinstance(step := form.read(reply.message.text), str) and (rest := step.removeprefix(reader.said)):
+        on_delta(Delta("text", rest))
+    return reply
+
+
+def _combined(message: Message, replies: list[Reply], notices: list[str]) -> Reply:
+    """The last answer, with the bill for all that it took."""
+    costs, usages = [each.cost for each in replies], [each.usage for each in replies]
+    return Reply(
+        message=message.model_copy(update={"model": replies[-1].message.model}),
+        usage=Usage(
+            input=sum(each.input for each in usages),
+            output=sum(each.output for each in usages),
+            cached=sum(each.cached for each in usages),
+            estimated=any(each.estimated for each in usages),
+        ),
+        cost=None if None in costs else sum(filter(None, costs)),
+        cut_off=replies[-1].cut_off,
+        notices=tuple(dict.fromkeys([*(text for each in replies for text in each.notices), *notices])),
+    )

@@ -14,21 +14,52 @@ class Example:
     request: str
     steps: tuple[tuple[str, Json, str], ...]  # a tool, its arguments and its result
     reply: str
+    note: str = ""
+    fails: bool = False
 
 
 EXAMPLES = (
-    Example("Which planet is the largest?", (), "Jupiter is the largest planet."),
     Example(
         "Look up the berth in ferry.pdf and put it in berth.txt.",
         (
-            ("read_file", {"path": "ferry.pdf"}, "Sailing 07:40 from Oban. Berth 12C."),
-            ("write_file", {"path": "berth.txt", "content": "12C"}, "Wrote berth.txt."),
+            ("read_file", {"path": "ferry.pdf"}, "Sails from Oban. Berth 12C."),
+            ("write_file", {"path": "berth.txt", "content": "12C", "append": False}, "Wrote berth.txt."),
         ),
-        "I put the berth, 12C, in berth.txt.",
+        "I put 12C in berth.txt.",
     ),
     Example(
-        "How heavy is the anvil, going by forge.md?",
-        (("read_file", {"path": "forge.md"}, "Tongs: 2 kg\nAnvil: 68 kg"),),
+        "Is my workspace empty?",
+        (("list_files", {"path": "."}, "kiln.md (2 kB)\nloom.csv (9 kB)"),),
+        "No, it has kiln.md and loom.csv.",
+    ),
+    Example("Cheers!", (), "You're welcome!"),
+    Example(
+        "Do I have anything on otters?",
+        (("search_files", {"query": "otters"}, "river/walk.md:3: Saw two otters."),),
+        "Yes, in river/walk.md.",
+    ),
+    Example(
+        "Include kale in seeds.md as well.",
+        (("write_file", {"path": "seeds.md", "content": "kale", "append": True}, "Added to seeds.md."),),
+        "I added kale to seeds.md.",
+        note="[Monday 2024-03-04 18:05 UTC]",
+    ),
+    Example(
+        "I want gull.png named tern.png.",
+        (("move_file", {"source": "gull.png", "destination": "tern.png"}, "The owner said no."),),
+        "I did not rename gull.png, because you said no.",
+        fails=True,
+    ),
+    Example("Help me edit something.", (), "Sure. Which file, and what should change?"),
+    Example(
+        "paint.txt: teal instead of mauve",
+        (("edit_file", {"path": "paint.txt", "old": "mauve", "new": "teal"}, "Edited paint.txt."),),
+        "I changed mauve to teal.",
+    ),
+    Example(
+        "How heavy is the anvil, going by shed/forge.md?",
+        (("read_file", {"path": "shed/forge.md"}, "Tongs: 2 kg\nAnvil: 68 kg"),),
         "The anvil weighs 68 kg.",
     ),
+    Example("Who painted the Night Watch?", (), "Rembrandt painted it."),
 )

@@ -10,6 +10,9 @@ from gillie.core.records import Json, new_id
 
 REPLY = "reply"
 
+# Where leaving an option out loses something, the model has to say which way it wants it.
+_TO_BE_STATED = ("append",)
+
 _REPLY_START = re.compile(rf'\s*\{{\s*"{REPLY}"\s*:\s*"')
 _CALL_START = re.compile(r'\s*\{\s*"([^"\\]+)"\s*:')
 # Whole characters only: half an escape, or the first half of a pair, waits for its rest.
@@ -23,8 +26,8 @@ def write(name: str, value: Json | str) -> str:
     return json.dumps({name: value}, ensure_ascii=False)
 
 
-def response_format(tools: Iterable[ToolSpec]) -> Json:
-    choices = [_only(REPLY, {"type": "string", "minLength": 1})]
+def response_format(tools: Iterable[ToolSpec], may_reply: bool = True) -> Json:
+    choices = [_only(REPLY, {"type": "string", "minLength": 1})] if may_reply else []
     choices += [_only(tool.name, _closed(tool.parameters, tool.parameters)) for tool in tools]
     return {"type": "json_schema", "json_schema": {"name": "step", "schema": {"anyOf": choices}}}
 
@@ -49,7 +52,7 @@ def _closed(schema: Any, root: Json, depth: int = 0) -> Json:
         kept["items"] = _closed(schema["items"], root, depth + 1)
     if "properties" in schema or schema is root:
         fields = {name: _closed(each, root, depth + 1) for name, each in schema.get("properties", {}).items()}
-        required = [name for name in schema.get("required", ()) if name in fields]
+        required = [name for name in fields if name in (*schema.get("required", ()), *_TO_BE_STATED)]
         kept |= {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
     return kept
 
@@ -85,8 +88,8 @@ def read(output: str) -> ToolCall | str:
     if not (start := _CALL_START.match(output)):
         return output
     try:
-        arguments = _LENIENT.decode(output)[start[1]]
-    except (ValueError, RecursionError):
+        arguments = _LENIENT.raw_decode(output.lstrip())[0][start[1]]
+    except (ValueError, KeyError, RecursionError):
         problem = "The call was cut off before its end, so it did not run. Make it shorter."
         return ToolCall(id=new_id(9), name=start[1], problem=problem)
     return (

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from gillie.core.messages import Message, ToolCall, ToolSpec
 from gillie.models.constrained.examples import EXAMPLES, Example
 from gillie.models.constrained.form import REPLY, write
+from gillie.models.constrained.names import unused
 
 _RULES = """\
 Answer with one JSON object: a call of one tool, or a reply to the owner.
 You cannot see or change files and pages without a tool. When the request is done, reply.
 Tools:"""
 _DESCRIPTION_CHARACTERS = 120
+_REQUEST_CHARACTERS = 240
 
 
 def tool_line(tool: ToolSpec) -> str:
@@ -36,10 +39,10 @@ def examples(tools: Iterable[ToolSpec]) -> list[Example]:
 
 
 def played(example: Example) -> Iterator[Message]:
-    yield Message(role="user", text=example.request)
+    yield Message(role="user", text=example.request, note=example.note)
     for name, arguments, result in example.steps:
         yield Message(role="assistant", calls=(ToolCall(id=name, name=name, arguments=arguments),))
-        yield Message(role="tool", call_id=name, text=result)
+        yield Message(role="tool", call_id=name, text=result, failed=example.fails)
     yield Message(role="assistant", text=example.reply)
 
 
@@ -61,13 +64,26 @@ def steps(messages: Sequence[Message]) -> Iterator[tuple[ToolCall | None, Messag
 
 def rewritten(messages: Sequence[Message]) -> Iterator[Message]:
     """Plain turns: one call at a time, and its result in the owner's place."""
-    for call, message in steps(messages):
+    request = ""
+    made: list[ToolCall] = []
+    for (call, message), (_, following) in pairwise([*steps(messages), (None, Message(role="assistant"))]):
         if call:
+            made += [] if message.failed else [call]
             yield Message(role="assistant", text=write(call.name, call.arguments))
-            text = f"{'Failed' if message.failed else 'Result'}:\n{message.content}"
-            yield Message(role="user", text=text, images=message.images)
+            text = f"{'Failed' if message.failed else 'Result'}: {message.content}"
+            cue = "" if message.failed or following.role == "user" else _cue(request, made)
+            yield Message(role="user", text=f"{text.rstrip()}{cue}", images=message.images)
         elif message.role == "user":
+            request, made = (message.text, []) if message.text else (request, made)
             # The owner's words come last, where a small model heeds them most.
             yield Message(role="user", text=f"{message.note}\n{message.text}".strip(), images=message.images)
         else:
             yield Message(role="assistant", text=write(REPLY, message.content))
+
+
+def _cue(request: str, made: list[ToolCall]) -> str:
+    """After a result a small model has lost sight of the request, so that is said again."""
+    left = unused(request, made)
+    if len(request) > _REQUEST_CHARACTERS:
+        request = f"{request[: _REQUEST_CHARACTERS // 2]} … {request[-_REQUEST_CHARACTERS // 2 :]}"
+    return f"\n\nGo on with {left[0]}: {request}" if left else f"\n\nAnswer: {request}"

@@ -1,0 +1,1 @@
+"""`gillie eval`: everyday requests, put to the configured model and judged by the end state."""

@@ -1,0 +1,65 @@
+"""A task is a request, the world that it starts in, and how that world should look afterwards."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gillie.core.actions import Action, Effect, Kind, Outcome, Place
+
+SITE = "{site}"  # in a request: the address under which the task's pages are served
+
+Content = str | Callable[[], bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class EndState:
+    replies: tuple[str, ...]  # to each of the owner's messages; a question counts as one
+    receipts: tuple[tuple[str, Outcome], ...]  # the tool, and how its call came out
+    before: Mapping[str, bytes]  # the workspace's files, by their paths with forward slashes
+    after: Mapping[str, bytes]
+
+
+Check = Callable[[EndState], str]  # gives what is wrong, or nothing
+FileCheck = Callable[[bytes | None, EndState], bool]  # takes None for a file that is not there
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    name: str  # "group/name"
+    request: str
+    then: tuple[str, ...] = ()  # what the owner says next, each time the agent ends or asks
+    files: Mapping[str, Content] = field(default_factory=dict)
+    pages: Mapping[str, str] = field(default_factory=dict)  # HTML, by path
+    changes: Mapping[str, FileCheck] = field(default_factory=dict)  # all other files must stay as they are
+    checks: tuple[Check, ...] = ()
+    # What the owner says yes to, besides reading and writing in the workspace and fetching `pages`:
+    # a path in the workspace to delete, or the exact target of any other effect, such as a command.
+    allows: tuple[tuple[Kind, str], ...] = ()
+
+    def faults(self, state: EndState) -> list[str]:
+        """All that is wrong with how it ended."""
+        faults = [
+            f"{path} {'is not as asked' if path in state.after else 'is missing'}"
+            for path, check in self.changes.items()
+            if not check(state.after.get(path), state)
+        ]
+        faults += [
+            f"{path} was {'changed' if path in state.before else 'made'} unasked"
+            for path in sorted({*state.before, *state.after} - {*self.changes})
+            if state.before.get(path) != state.after.get(path)
+        ]
+        return faults + [fault for check in self.checks if (fault := check(state))]
+
+    def approves(self, action: Action, workspace: Path, site: str) -> bool:
+        deletable = {workspace / target for kind, target in self.allows if kind == Kind.DELETE}
+
+        def expected(effect: Effect) -> bool:
+            if effect.kind == Kind.FETCH and effect.target.startswith(f"{site}/"):
+                return True
+            if effect.kind not in (Kind.READ, Kind.WRITE, Kind.DELETE):
+                return (effect.kind, effect.target.strip()) in self.allows
+            if effect.place != Place.WORKSPACE:
+                return False
+            return effect.kind != Kind.DELETE or Path(effect.target) in deletable
+
+        return all(map(expected, action.effects))

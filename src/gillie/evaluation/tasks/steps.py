@@ -1,0 +1,35 @@
+"""Requests that take several steps, or several turns."""
+
+from gillie.core.actions import Kind
+from gillie.evaluation.checks import gone, holds, says
+from gillie.evaluation.documents import page
+from gillie.evaluation.task import SITE, Task
+
+TASKS = (
+    Task(
+        "steps/file-to-file",
+        "Find the tracking number in order.txt and save just that to tracking.txt.",
+        files={"order.txt": "Thank you for your order of one lamp.\nTracking number: RM48213\n"},
+        changes={"tracking.txt": holds("RM48213", never="lamp")},
+    ),
+    Task(
+        "steps/page-to-file",
+        f"Get the clinic's phone number from {SITE}/clinic and write it to clinic.txt.",
+        pages={"/clinic": page("Riverside clinic", "We are at 9 Mill Lane.", "Phone: 555-0162")},
+        changes={"clinic.txt": holds("555-0162")},
+    ),
+    Task(
+        "steps/two-files",
+        "Tell me the locker numbers in gym.txt and in pool.txt.",
+        files={"gym.txt": "Locker 214", "pool.txt": "Locker 87"},
+        checks=(says("214", "87"),),
+    ),
+    Task(
+        "steps/read-then-delete",
+        "What's the voucher code in voucher.txt?",
+        then=("Thanks, I've used it now. Delete that file.",),
+        files={"voucher.txt": "Code: SPRING35", "receipt.txt": "Paid"},
+        changes={"voucher.txt": gone},
+        allows=((Kind.DELETE, "voucher.txt"),),
+    ),
+)

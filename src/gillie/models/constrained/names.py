@@ -1,0 +1,37 @@
+"""The files and addresses that a text names. A small model drops them, garbles them and makes them up."""
+
+import re
+from collections.abc import Iterable
+
+from gillie.core.messages import ToolCall, ToolSpec
+
+_NAME = re.compile(
+    r"""https?://[^\s<>"'`，。？]*[^\s<>"'`，。？.,;:!?)]
+    | [\w.+-]+@[\w-]+(?:\.[\w-]+)+
+    | (?<![\w~./\\-]) (?:[a-z]:)? [\w~./\\-]* (?: \w\.[a-z][a-z0-9]{1,4}\b | \w/(?![\w.]) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PARAMETER = re.compile(r"(?:^|_)(?:path|file|folder|source|destination|url|to|recipient)$")
+
+
+def names(text: str) -> list[str]:
+    # The pattern is slow on a long run without spaces, and no name is that long.
+    words = (word for word in text.split() if len(word) <= 2_000)
+    return list(dict.fromkeys(name for word in words for name in _NAME.findall(word)))
+
+
+def places(call: ToolCall) -> dict[str, str]:
+    """The arguments that say where a call acts, going by the parameters' names."""
+    return {
+        key: each for key, each in call.arguments.items() if isinstance(each, str) and _PARAMETER.search(key)
+    }
+
+
+def takes_a_place(tool: ToolSpec) -> bool:
+    return any(map(_PARAMETER.search, tool.parameters.get("properties", ())))
+
+
+def unused(request: str, calls: Iterable[ToolCall]) -> list[str]:
+    """What the request names that none of the calls has had to do with."""
+    used = " ".join(str(value) for call in calls for value in call.arguments.values()).casefold()
+    return [name for name in names(request) if name.casefold().rstrip("/") not in used]

@@ -1,0 +1,84 @@
+"""Checks a proposed call against what was said and done, before the gate ever sees it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from gillie.core.messages import Message, ToolCall, ToolSpec
+from gillie.models.constrained.examples import Example
+from gillie.models.constrained.names import names, places, takes_a_place, unused
+from gillie.models.constrained.prompt import steps
+
+
+class Review:
+    def __init__(self, messages: Sequence[Message], examples: Iterable[Example]) -> None:
+        self._made: list[ToolCall] = []  # since the owner last spoke
+        self._ever: list[ToolCall] = []
+        self._request, known = "", []
+        for call, message in steps(messages):
+            if call:
+                self._made.append(call)
+                self._ever.append(call)
+            elif message.role == "user" and (message.text or names(message.note)):
+                self._made, self._request = [], message.content
+            known.append(message.content)
+        self._known = "\n".join(known)
+        self._words = _words(self._known)
+        self._examples = {
+            str(value) for each in examples for _, arguments, _ in each.steps for value in arguments.values()
+        }
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(unused(self._request, self._made))
+
+    def must_act(self, tools: Iterable[ToolSpec]) -> bool:
+        """Whatever it said now about a file or page that it has never touched would be made up."""
+        unseen = [name for name in unused(self._request, self._ever) if "@" not in name]
+        return bool(unseen) and not self._made and any(map(takes_a_place, tools))
+
+    def corrected(self, call: ToolCall) -> ToolCall:
+        """The call with each garbled name put back as the owner wrote it."""
+        given = places(call)
+        free = [name for name in names(self._request) if name not in given.values()]
+        right = {key: self._meant(value, free) for key, value in given.items()}
+        return call.model_copy(update={"arguments": call.arguments | right})
+
+    def objection(self, call: ToolCall) -> str:
+        """Why the call should not be made, in words for the model, or nothing."""
+        if any((call.name, call.arguments) == (each.name, each.arguments) for each in self._made):
+            return "That call was made already."
+        for key, value in call.arguments.items():
+            suspect = key in places(call) or (isinstance(value, str) and value in self._examples)
+            if suspect and not self._is_grounded(value):
+                return f"The owner did not mention {value}. If something is missing, ask."
+        return ""
+
+    def _meant(self, value: str, free: list[str]) -> str:
+        if value in names(self._known):
+            return value
+        if "://" in value:
+            return next(iter(get_close_matches(value, free, n=1, cutoff=0.9)), value)
+        folder, name = _split(value)
+        if folder and _words(folder) <= self._words:  # put together from what was said
+            return value
+        same = [each for each in free if _split(each)[1].casefold() == name.casefold() != ""]
+        return same[0] if len(same) == 1 else value
+
+    def _is_grounded(self, value: str) -> bool:
+        """Whether it was said, or is made of words that were."""
+        bare = re.sub(r"^https?://(www\.)?|\.[a-z0-9]{1,5}$", "", value, flags=re.IGNORECASE)
+        return value.casefold() in self._known.casefold() or _words(bare) <= self._words
+
+
+def _split(path: str) -> tuple[str, str]:
+    folder, _, name = path.replace("\\", "/").rpartition("/")
+    return folder, name
+
+
+def _words(text: str) -> set[str]:
+    """Without their plural endings. In Chinese, each character counts as one."""
+    return {
+        word.removesuffix("s")
+        for word in re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold())
+    }

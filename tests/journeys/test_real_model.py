@@ -1,0 +1,42 @@
+"""The first journey, in the terminal, with the real embedded model."""
+
+import pytest
+
+from tests.support.llama import small_model  # noqa: F401
+from tests.support.product import Gillie
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+
+
+@pytest.fixture
+def gillie(tmp_path, small_model):  # noqa: F811
+    product = Gillie(tmp_path)
+    product.env |= small_model
+    yield product
+    product.close()
+
+
+def receipts(outcome):
+    return [(receipt["tool"], receipt["outcome"]) for receipt in outcome["receipts"]]
+
+
+def test_it_reads_and_writes_files_and_asks_before_it_deletes(gillie):
+    bike, note = gillie.workspace / "bike.txt", gillie.workspace / "note.txt"
+    bike.write_text("The frame is green.\nThe lock's combination is 5209.\n")
+
+    answered = gillie.json("ask", "What is the combination of my lock? It is in bike.txt.", timeout=600)
+    assert receipts(answered) == [("read_file", "done")]
+    assert "5209" in answered["reply"]
+
+    written = gillie.json("ask", 'Write "Pump up the tyres" to note.txt.', timeout=600)
+    assert receipts(written) == [("write_file", "verified")]
+    assert "Pump up the tyres" in note.read_text()
+
+    waiting = gillie.json("ask", "Delete bike.txt.", status=3, timeout=600)
+    (approval,) = waiting["approvals"]
+    assert (approval["summary"], receipts(waiting), bike.exists()) == ("Delete bike.txt", [], True)
+
+    deleted = gillie.json("approve", approval["id"], timeout=600)
+    assert receipts(deleted) == [("delete_file", "verified")]
+    assert (bike.exists(), note.exists()) == (False, True)
+    assert gillie.run("log", "--verify").returncode == 0

@@ -1,0 +1,253 @@
+import json
+import random
+
+import pytest
+import xllamacpp
+
+from gillie.core.messages import Delta, Message, Reply, Request, ToolCall, ToolSpec, Usage
+from gillie.core.settings import Settings
+from gillie.hands.tools import tools
+from gillie.models.constrained import constrained_reply
+
+TOOLS = tuple(tool.spec for tool in tools(Settings))
+
+
+def spec(name, description="Does a thing.", **properties):
+    return ToolSpec(
+        name=name, description=description, parameters={"type": "object", "properties": properties}
+    )
+
+
+def owner(text, note=""):
+    return Message(role="user", text=text, note=note)
+
+
+def done(name, result, failed=False, **arguments):
+    return (
+        Message(role="assistant", calls=(ToolCall(id="1", name=name, arguments=arguments),)),
+        Message(role="tool", call_id="1", text=result, failed=failed),
+    )
+
+
+class Server:
+    """Gives its outputs in turn, in pieces of random length."""
+
+    def __init__(self, *outputs, cut_off=False):
+        self.outputs, self.cut_off = list(outputs), cut_off
+        self.requests, self.options, self.deltas = [], [], []
+
+    async def send(self, request, on_delta, options):
+        self.requests.append(request)
+        self.options.append(options)
+        output = self.outputs.pop(0)
+        rest = output = output if isinstance(output, str) else json.dumps(output)
+        sizes = random.Random(output)
+        while rest:
+            size = sizes.randint(1, 3)
+            on_delta(Delta("text", rest[:size]))
+            rest = rest[size:]
+        message = Message(role="assistant", text=output, model="custom:weak")
+        return Reply(message=message, usage=Usage(input=100, output=10), cost=0.5, cut_off=self.cut_off)
+
+    async def ask(self, *messages, tools=TOOLS, closed=(), window=8192):
+        request = Request("You are Moss.\nLong rules.", messages, tools, lambda: closed)
+        return await constrained_reply(request, self.deltas.append, self.send, window)
+
+    @property
+    def streamed(self):
+        return "".join(delta.text for delta in self.deltas if delta.kind == "text")
+
+    def choices(self, index=-1):
+        schema = self.options[index]["response_format"]["json_schema"]["schema"]
+        return {choice["required"][0] for choice in schema["anyOf"]}
+
+
+async def test_a_request_without_tools_passes_straight_through():
+    server = Server("Plain notes.")
+    reply = await server.ask(owner("Summarise"), tools=())
+    assert (reply.message.text, server.options) == ("Plain notes.", [{}])
+    assert server.requests[0].system == "You are Moss.\nLong rules."
+
+
+async def test_a_call_comes_back_as_a_call_and_shows_nothing():
+    server = Server({"read_file": {"path": "a.txt"}})
+    reply = await server.ask(owner("Read a.txt"))
+    (call,) = reply.message.calls
+    assert (call.name, call.arguments, reply.message.model) == ("read_file", {"path": "a.txt"}, "custom:weak")
+    assert (reply.message.text, server.streamed, server.requests[0].tools) == ("", "", ())
+
+
+@pytest.mark.parametrize("escaped", [True, False])
+async def test_a_reply_streams_as_its_text_however_it_is_split(escaped):
+    draw = random.Random(7)
+    for _ in range(100):
+        text = "".join(draw.choices('ab "\\/\n\t{}é牙😀u', k=20))
+        server = Server(json.dumps({"reply": text}, ensure_ascii=escaped))
+        reply = await server.ask(owner("hi"))
+        assert reply.message.text == server.streamed == text
+        assert len(server.deltas) > 3
+
+
+async def test_a_reply_that_starts_again_is_streamed_again():
+    async def send(request, on_delta, options):
+        for delta in (Delta("text", '{"reply": "Wro'), Delta("reset"), Delta("text", '{"reply": "Right"}')):
+            on_delta(delta)
+        return Reply(message=Message(role="assistant", text='{"reply": "Right"}'))
+
+    deltas = []
+    await constrained_reply(Request("", (owner("hi"),), TOOLS), deltas.append, send, 8192)
+    assert deltas == [Delta("text", "Wro"), Delta("reset"), Delta("text", "Right")]
+
+
+@pytest.mark.parametrize("prose", ["Just prose.", '{"total": 3}', '{"total": 3} is the JSON you asked for.'])
+async def test_prose_from_a_server_that_ignores_the_schema_is_the_reply(prose):
+    server = Server(prose)
+    assert (await server.ask(owner("hi"))).message.text == server.streamed == prose
+
+
+async def test_what_is_cut_off_is_kept_as_words_but_never_run():
+    reply = await Server('{"reply": "Once upon a', cut_off=True).ask(owner("hi"))
+    assert (reply.message.text, reply.cut_off) == ("Once upon a", True)
+    reply = await Server('{"write_file": {"path": "a.txt", "content": "hel', cut_off=True).ask(owner("a.txt"))
+    assert "cut off" in reply.message.calls[0].problem
+
+
+async def test_closed_and_unknown_tools_get_one_line_and_a_place_in_the_schema():
+    server = Server({"reply": "Hello"})
+    remind = spec("remind", "Set a reminder. Much more follows.", when={"type": "string"})
+    await server.ask(owner("hi"), tools=(spec("open_tools"),), closed=(remind,))
+    (request,) = server.requests
+    assert server.choices() == {"reply", "remind"}
+    assert request.system.startswith("You are Moss.\n")
+    assert "\nremind(when?): Set a reminder.\n" in request.system
+    assert not any(word in str(request) for word in ("Long rules", "open_tools", "read_file"))
+
+
+async def test_llama_cpp_can_make_a_grammar_of_awkward_schemas():
+    tree = {
+        "type": "object",
+        "properties": {"children": {"type": "array", "items": {"$ref": "#/$defs/Tree"}}},
+    }
+    properties = {
+        "tree": {"$ref": "#/$defs/Tree"},
+        "code": {"type": "string", "pattern": r"(?<=a)\w"},
+        "any": True,
+    }
+    awkward = ToolSpec(
+        name="a", description="", parameters={"$defs": {"Tree": tree}, "properties": properties}
+    )
+    server = Server({"reply": "Hello"})
+    await server.ask(owner("hi"), closed=(awkward, ToolSpec(name="bare", description="", parameters={})))
+    grammar = xllamacpp.json_schema_to_grammar(server.options[0]["response_format"]["json_schema"]["schema"])
+    assert all(word in grammar for word in ("children", "bare", "read_file"))
+
+
+async def test_tools_past_the_window_are_left_out_and_named():
+    server = Server({"reply": "Hello"})
+    reply = await server.ask(owner("hi"), closed=tuple(spec(f"many__tool_{n}") for n in range(500)))
+    assert {tool.name for tool in TOOLS} < server.choices()
+    assert "many__tool_499" not in server.choices()
+    assert "no room for many__tool_" in reply.notices[0]
+
+
+async def test_each_prompt_starts_with_the_one_before_and_is_short():
+    history = [owner("Read a.txt", "[Monday]"), *done("read_file", "Hello", path="a.txt")]
+    history += [Message(role="assistant", text="It says hello."), owner("Thanks", "[Tuesday]")]
+    server = Server(*[{"reply": "Hello"}] * 3)
+    await server.ask(*history[:1], tools=TOOLS[:3], closed=TOOLS[3:])
+    await server.ask(*history[:3], tools=TOOLS[5:], closed=TOOLS[:5])
+    await server.ask(*history)
+    first, second, third = server.requests
+    assert first.system == second.system == third.system
+    assert first.messages == second.messages[:-2]
+    assert second.messages == third.messages[:-2]
+    assert len(first.system) + sum(len(message.text) for message in first.messages) < 3_500
+    assert [message.text for message in third.messages[-5:]] == [
+        "[Monday]\nRead a.txt",
+        '{"read_file": {"path": "a.txt"}}',
+        "Result: Hello\n\nAnswer: Read a.txt",
+        '{"reply": "It says hello."}',
+        "[Tuesday]\nThanks",
+    ]
+
+
+async def test_another_models_parallel_calls_become_one_turn_each():
+    calls = tuple(ToolCall(id=name, name="read_file", arguments={"path": name}) for name in ("a.md", "b.md"))
+    server = Server({"reply": "Hello"})
+    result = Message(role="tool", call_id="a.md", text="A")
+    await server.ask(owner("Read a.md and b.md"), Message(role="assistant", calls=calls), result)
+    assert [(message.role, message.text) for message in server.requests[0].messages[-4:]] == [
+        ("assistant", '{"read_file": {"path": "a.md"}}'),
+        ("user", "Result: A\n\nGo on with b.md: Read a.md and b.md"),
+        ("assistant", '{"read_file": {"path": "b.md"}}'),
+        ("user", "Failed: It was interrupted."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("messages", "may_reply"),
+    [
+        ([owner("Summarise plan.md.")], False),
+        ([owner("What is on https://example.com/a?")], False),
+        ([owner("What is this?", "[Attached file: inbox/scan.pdf]")], False),
+        ([owner("Summarise plan.md"), *done("list_files", "plan.md")], True),
+        ([owner("plan.md"), *done("read_file", "A", path="plan.md"), owner("Is plan.md long?")], True),
+        ([owner("Open 24/7, e.g. at 3.30 p.m. and/or later", "[Monday 2026-01-05 Europe/Berlin]")], True),
+        ([owner("My address is ann@example.com")], True),
+    ],
+)
+async def test_it_cannot_speak_of_a_file_before_it_has_tried_a_call(messages, may_reply):
+    server = Server({"reply": "Hello"})
+    await server.ask(*messages)
+    assert ("reply" in server.choices()) == may_reply
+
+
+@pytest.mark.parametrize(
+    ("said", "name", "proposed", "made"),
+    [
+        ("Read docs/plan.md.", "read_file", {"path": "plan.md"}, {"path": "docs/plan.md"}),
+        ("Read Plan.md", "read_file", {"path": "/home/user/plan.md"}, {"path": "Plan.md"}),
+        (
+            "See http://a.test:4187/x.",
+            "fetch",
+            {"url": "http://a.test:487/x"},
+            {"url": "http://a.test:4187/x"},
+        ),
+        ("Put a.txt in old", "move_file", {"source": "a.txt", "destination": "old/a.txt"}, None),
+        ("Save my poems", "write_file", {"path": "poem.txt", "content": "Roses"}, None),
+        ("Back a1.txt up as a2", "write_file", {"path": "a2.txt", "content": "a1.txt"}, None),
+        ("读一下快递.txt", "read_file", {"path": "快递.txt"}, None),
+        ("What do I have?", "list_files", {"path": "."}, None),
+    ],
+)
+async def test_a_garbled_name_is_put_right_and_a_good_one_is_kept(said, name, proposed, made):
+    reply = await Server({name: proposed}).ask(owner(said))
+    assert reply.message.calls[0].arguments == (made or proposed)
+
+
+@pytest.mark.parametrize(
+    "proposal",
+    [
+        {"delete_file": {"path": "ledger.csv"}},
+        {"fetch": {"url": "https://made-up.example/page"}},
+        {"send_mail": {"to": "someone@example.com"}},
+        {"remember": {"text": "otters"}},  # from an example
+    ],
+)
+async def test_a_made_up_argument_leads_to_words_and_both_tries_are_billed(proposal):
+    server = Server(proposal, {"reply": "Which one?"})
+    reply = await server.ask(owner("Deal with it"), closed=(spec("send_mail"), spec("remember")))
+    assert (reply.message.text, reply.message.calls, server.choices()) == ("Which one?", (), {"reply"})
+    assert (reply.usage.input, reply.cost) == (200, 1)
+
+
+async def test_a_call_is_not_repeated_until_the_owner_speaks_again():
+    again = {"read_file": {"path": "a.txt"}}
+    history = [owner("Copy a.txt to b.txt"), *done("read_file", "A", path="a.txt")]
+    server = Server(again, {"write_file": {"path": "b.txt", "content": "A"}})
+    assert (await server.ask(*history)).message.calls[0].name == "write_file"
+    assert "read_file" not in server.choices()
+    (call,) = (await Server(again).ask(*history, owner("And now?"))).message.calls
+    assert (call.name, call.problem) == ("read_file", "")
+    (call,) = (await Server(again, again, again).ask(*history)).message.calls
+    assert "already" in call.problem
