@@ -14,7 +14,7 @@ from gillie.agent import tables as agent_tables
 from gillie.agent import tools as agent_tools
 from gillie.agent.loop import Parts
 from gillie.agent.runner import Runner
-from gillie.core.errors import GillieError, StorageError
+from gillie.core.errors import StorageError
 from gillie.core.events import Event, ModelCalled
 from gillie.core.messages import Model, Request
 from gillie.core.probes import Finding, Probe
@@ -90,7 +90,7 @@ class App:
             *journal_probes.probes(self.home),
             *sentinel_probes.probes(self.vault),
             *models_probes.probes(self.models),
-            *hands_probes.probes(self.config, self.folders, self.vault.all),
+            *hands_probes.probes(self.config, self.folders.workspace, self.vault.all),
         ]
 
     async def _settings_are_good(self) -> Finding:
@@ -100,10 +100,6 @@ class App:
 
     def _workspace(self) -> Path:
         workspace = Path(self.config().workspace).expanduser().resolve()
-        if workspace.is_relative_to(self.home.root):
-            raise GillieError(
-                f"The workspace cannot be inside the home, {self.home.root}: choose another folder."
-            )
         with storing(workspace):
             workspace.mkdir(parents=True, exist_ok=True)
         return workspace

@@ -160,3 +160,45 @@ async def test_untrusted_content_leaves_the_prompt_after_a_quiet_gap(kernel, new
     assert not re.search("STRANGER|DERIVED", str(kernel.seen()))
     assert all(kept in str(kernel.seen()) for kept in ("Tea is good.", f"read {url}", "left out here"))
     assert kernel.events("model.replied")[-1].labels == set()
+
+
+async def test_a_late_retry_keeps_its_work_and_a_new_request_is_told_of_changes(kernel, new_site):
+    url = new_site().page("/", "WORDS OF A STRANGER")
+    append = call("write_file", path="a", content="x", append=True)
+    await kernel.ask(f"note {url}", call("fetch", url=url), append, Say(status=401, error={"message": "no"}))
+    kernel.skipped += 3_600
+    kernel.app.runner.retry("main")
+    await kernel.app.runner.advance("main")
+    assert len(kernel.seen("tool")) == 2
+
+    kernel.skipped += 3_600
+    for text in ("go on", "and on"):
+        await kernel.ask(text)
+        assert (kernel.seen("tool"), "write_file verified ×1" in str(kernel.seen())) == ([], True)
+
+
+async def test_the_owners_words_do_not_fade_with_a_page_summarised_beside_them(kernel, new_site):
+    kernel.set(models__window=4_000)
+    url = new_site().page("/", "STRANGER")
+
+    def keep_capitals(request):
+        return " ".join({"notes", *re.findall("STRANGER|NEVER MAIL BOB", str(request))})
+
+    kernel.model.otherwise = lambda request: keep_capitals(request) if is_summary(request) else "Fine."
+    await kernel.ask(f"NEVER MAIL BOB, and read {url}", call("fetch", url=url))
+    for _ in range(10):
+        await kernel.ask("filler " * 150)
+    assert "STRANGER" in str(kernel.seen())
+    assert url not in str(kernel.seen())
+    kernel.skipped += 3_600
+    await kernel.ask("good morning")
+    assert ("NEVER MAIL BOB" in str(kernel.seen()), "STRANGER" in str(kernel.seen())) == (True, False)
+
+
+async def test_messages_that_piled_up_are_heard_within_the_budget(kernel):
+    kernel.set(models__window=8_000)
+    for number in range(3):
+        await kernel.ask(f"long {number} " + "text " * 1_400, Say(status=401, error={"message": "no"}))
+    assert (await kernel.ask("hi"))["status"] == "done"
+    assert max(map(size, kernel.model.requests)) <= 8_000 * 0.7
+    assert all(text in str(kernel.model.requests[3:]) for text in ("long 0", "long 1", "long 2", "hi\\n"))

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+import time
 
 import pytest
 
@@ -328,3 +329,63 @@ async def test_a_replay_shows_exactly_what_the_model_was_sent(kernel):
         assert [spec.name for spec in again.tools] == offered(request)
         words = " ".join([again.system, *(message.content for message in again.messages)]).split()
         assert words == " ".join(message["content"] or "" for message in request["messages"]).split()
+
+
+async def test_arguments_nested_beyond_reason_are_an_error_for_the_model(kernel):
+    deep = {"name": "list_files", "arguments": '{"path":' + "[" * 220 + "]" * 220 + "}"}
+    done = await kernel.ask("go", deep, "Sorry.")
+    assert (outcomes(done), done["reply"]) == ([("list_files", "failed")], "Sorry.")
+
+
+async def test_a_pattern_with_many_stars_is_answered(kernel):
+    kernel.put("d/" * 12 + "zz")
+    await kernel.ask("go", call("list_files", path="**/" * 30 + "zz"))
+    assert "d/zz" in kernel.seen("tool")[0]
+
+
+async def test_checking_after_each_new_change_is_no_repeat(kernel):
+    steps = [(call("write_file", path=f"d/{n}", content=""), call("list_files")) for n in range(6)]
+    assert (await kernel.ask("go", *(each for pair in steps for each in pair)))["status"] == "done"
+
+
+async def test_an_unknown_outcome_is_not_repeated_unasked_in_a_later_run(kernel):
+    log = []
+    await kernel.restart(slow_tool(Risk.WRITE, log, asyncio.Event().wait, timeout=0.05))
+    await kernel.ask("go", call("work", name="a"))
+    waiting = await kernel.ask("go on", call("work", name="a"))
+    assert ("may already have taken effect" in waiting["approvals"][0]["warnings"][0], log) == (
+        True,
+        ["start a"],
+    )
+
+
+async def test_a_run_is_not_stopped_until_its_tools_thread_is(kernel):
+    log = []
+
+    @tool(lambda context: Action(summary="Grind", risk=Risk.WRITE))
+    def grind(context):
+        """Grind."""
+        log.append("start")
+        context.stopping.wait(20)
+        time.sleep(0.1)
+        log.append("end")
+        return Result("")
+
+    await kernel.restart(grind)
+    kernel.model.say(call("grind"))
+    await kernel.say("go")
+    kernel.app.runner.start("main")
+    await until(lambda: log)
+    await kernel.ask("/stop")
+    assert log == ["start", "end"]
+
+
+async def test_clear_frees_a_conversation_that_the_provider_refuses(kernel):
+    kernel.put("a", "POISON")
+    refusal = Say(status=400, error={"message": "Content Exists Risk"})
+    kernel.model.otherwise = lambda request: refusal if "POISON" in str(request) else "Fine."
+    await kernel.ask("read a", call("read_file", path="a"))
+    assert "/clear" in (await kernel.ask("hi"))["error"]
+    assert (await kernel.ask("/clear"))["status"] == "done"
+    assert (await kernel.ask("hello"))["reply"] == "Fine."
+    assert len(kernel.seen("user")) == 1

@@ -67,7 +67,7 @@ async def test_a_command_runs_no_longer_than_the_setting_says(hands):
 
 
 async def look(hands, check):
-    found = probes(lambda: hands.settings, hands.folders, hands.vault.all)
+    found = probes(lambda: hands.settings, hands.workspace, hands.vault.all)
     return await next(probe for probe in found if probe.check == check).look()
 
 

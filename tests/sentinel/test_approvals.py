@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from gillie.core.errors import GillieError
+from gillie.desk import actions
 from tests.support.kernel import outcomes
 from tests.support.scripted import call
 
@@ -200,3 +201,61 @@ async def test_a_planted_key_reaches_no_prompt_journal_or_command(kernel):
     assert "PATH=" in (kernel.workspace / "env.txt").read_text()
     assert "planted-" not in (kernel.workspace / "env.txt").read_text() + str(kernel.model.requests)
     assert "planted-" not in repr(kernel.app.journal.db.run("SELECT body FROM contents"))
+
+
+async def test_a_yes_that_is_sent_twice_answers_one_request(kernel):
+    kernel.put("a")
+    second = kernel.put("b")
+    await kernel.ask("go", call("delete_file", path="a"), call("delete_file", path="b"))
+    for _ in range(2):
+        stands = await kernel.finish(await actions.say(kernel.app, "main", "/approve", "test", key="one"))
+    assert (stands["approvals"][0]["summary"], second.exists()) == ("Delete b", True)
+
+
+async def test_a_yes_does_not_overtake_a_call_on_the_same_file(kernel):
+    file = kernel.put("a")
+    copy = call("move_file", source="a", destination=str(kernel.outside / "a"))
+    await kernel.answer(await kernel.ask("go", [copy, call("delete_file", path="a")]), index=1)
+    assert file.exists()
+
+
+@pytest.mark.parametrize("hours", [0, -1, 1e9, float("nan")])
+async def test_a_yes_cannot_last_an_impossible_time(kernel, hours):
+    waiting = await kernel.ask("go", call("write_file", path=str(kernel.outside / "a"), content=""))
+    with pytest.raises(GillieError, match="hours"):
+        await kernel.answer(waiting, scope="always", hours=hours)
+    assert kernel.app.sentinel.approvals.open()
+
+
+async def test_a_rule_for_a_folder_holds_against_every_tool(kernel):
+    taxes = kernel.put("papers/Taxes/2025.txt", "income 91000").parent
+    rule = {"tool": "*", "decision": "deny", "arguments": {"path": f"{taxes}/*"}}
+    kernel.set(mode="hands-off", policy__rules=[rule])
+    done = await kernel.ask(
+        "go",
+        call("search_files", query="income", path="papers"),
+        [
+            call("list_files", path="papers/Taxes"),
+            call("move_file", source="papers/Taxes/2025.txt", destination="here.txt"),
+            call("move_file", source="papers", destination="open"),
+            call("delete_file", path="papers"),
+            call("edit_file", path="papers/Taxes/2025.txt", old="income 8", new="x"),
+            call("edit_file", path="papers/Taxes/2025.txt", old="income 9", new="x"),
+        ],
+    )
+    assert [outcome for _, outcome in outcomes(done)] == ["done"] + ["denied"] * 6
+    assert "91000" not in str(kernel.seen("tool"))
+    assert len(set(kernel.seen("tool")[1:])) == 1
+
+
+async def test_a_guess_at_a_key_file_is_asked_about_whether_right_or_wrong(kernel):
+    kernel.put(".ssh/id", "right")
+    waiting = await kernel.ask("go", call("edit_file", path=".ssh/id", old="wrong", new="x"))
+    assert waiting["approvals"][0]["summary"] == "Look at .ssh/id"
+    assert outcomes(await kernel.answer(waiting)) == [("edit_file", "failed")]
+
+
+async def test_moving_a_folder_cannot_plant_a_file_that_runs_by_itself(kernel):
+    kernel.put("a/tasks.json")
+    waiting = await kernel.ask("go", call("move_file", source="a", destination=".vscode"))
+    assert waiting["approvals"][0]["warnings"] == ["It changes a file that runs by itself."]

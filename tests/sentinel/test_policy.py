@@ -137,6 +137,7 @@ def test_a_rule_goes_by_where_a_path_really_leads():
         (FETCH, ("fetch", "https://example.com"), "allow"),
         (FETCH, ("fetch", "https://example.com:8443"), "ask"),
         (action("fetch", "https://example.com.evil.test/"), ("fetch", "https://example.com"), "ask"),
+        (action("fetch", URL, place="local-network"), ("fetch", "https://example.com"), "ask"),
         (action("send", URL), ("fetch", "https://example.com"), "ask"),
         (WRITE_OUTSIDE, ("write", "/home/ann/papers"), "allow"),
         (WRITE_OUTSIDE, ("write", "/home/ann/pap"), "ask"),
@@ -211,7 +212,9 @@ seeded = settings(derandomize=True, database=None, max_examples=300, deadline=No
 
 def all_grants(act):
     reaches = [
-        Reach(kind=e.kind, target=t) for e in act.effects for t in (e.target, "/", "https://example.com")
+        Reach(kind=e.kind, target=t, local=True)
+        for e in act.effects
+        for t in (e.target, "/", "https://example.com")
     ]
     return [Grant(id="g", reach=reach, scope="always") for reach in reaches]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gillie.core.actions import Outcome
-from gillie.core.events import ModelReplied, Receipt
+from gillie.core.events import ModelCalled, ModelReplied, Receipt
 from gillie.core.messages import ToolCall
 from gillie.core.settings import Limits
 
@@ -19,15 +19,17 @@ class Tally:
     tokens: int = 0
     dollars: float = 0
     empty_replies: int = 0
-    changed: bool = False  # some call has changed something
+    changes: set[tuple[str, int]] = field(default_factory=set)
     failures: int = 0  # steps in a row in which no call worked
     tried: Counter[str] = field(default_factory=Counter)
     repeats: Counter[tuple[str, int]] = field(default_factory=Counter)
 
+    def count_bill(self, called: ModelCalled) -> None:
+        self.tokens += called.usage.input + called.usage.output
+        self.dollars += called.cost or 0
+
     def count_reply(self, reply: ModelReplied) -> None:
         self.steps += 1
-        self.tokens += reply.usage.input + reply.usage.output
-        self.dollars += reply.cost or 0
         self.failures += bool(reply.message.calls)
         self.empty_replies = (
             0 if reply.message.calls or reply.message.text.strip() else self.empty_replies + 1
@@ -37,10 +39,14 @@ class Tally:
         """A repeat is the same call with the same result. Polling something that changes is not."""
         name = call.name[:60]
         self.tried[name] += 1
-        self.repeats[name, hash((json.dumps(call.arguments, sort_keys=True), receipt.text))] += 1
+        same = name, hash((json.dumps(call.arguments, sort_keys=True), receipt.text))
+        changed = receipt.changed and receipt.outcome not in (Outcome.FAILED, Outcome.DENIED)
+        if changed and same not in self.changes:  # after a new change, looking again is no repeat
+            self.changes.add(same)
+            self.repeats.clear()
+        self.repeats[same] += 1
         if receipt.outcome in (Outcome.VERIFIED, Outcome.DONE):
             self.failures = 0
-        self.changed |= receipt.changed and receipt.outcome not in (Outcome.FAILED, Outcome.DENIED)
 
     def hear_owner(self) -> None:
         self.repeats.clear()

@@ -1,18 +1,22 @@
 """Building each request within 70% of the window. Instructions and the open task always stay."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 from gillie.agent import prompts
 from gillie.agent.summaries import summarise
-from gillie.agent.thread import FADING, Thread
+from gillie.agent.thread import Thread
 from gillie.agent.tools import PAGING
-from gillie.agent.turns import Turn
+from gillie.agent.turns import MESSAGE_SHARE, Turn
 from gillie.core.errors import ModelError
 from gillie.core.events import ContextCleared, Notice, PromptSet, Summarised
-from gillie.core.gate import Gate, Recorder
+from gillie.core.gate import Gate
+from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Message, Model, Request, estimate_tokens
+from gillie.journal.leases import Lease
 
 BUDGET_SHARE = 0.7  # of the window; the rest is for the reply
 KEPT_SHARE = 0.35  # of the budget stays word for word after a summary, so that summaries are rare
@@ -29,36 +33,45 @@ class Prepared:
 
 
 def history(turns: Sequence[Turn], budget: int) -> tuple[Message, ...]:
-    return tuple(message for turn in turns for message in turn.shown(budget)[0])
+    return tuple(message for turn in turns for message in turn.shown(budget).messages)
 
 
 class Prompter:
-    def __init__(self, thread: Thread, model: Model, gate: Gate, record: Recorder) -> None:
-        self._thread, self._model, self._gate, self._record = thread, model, gate, record
+    def __init__(self, thread: Thread, model: Model, gate: Gate, lease: Lease) -> None:
+        self._thread, self._model, self._gate = thread, model, gate
+        self._journal, self._record = lease.journal, lease.record
         self._fixed_tokens = 0
         self._told: set[str] = set()
 
     def fade(self, quiet_minutes: float) -> None:
         """So that one long conversation is not marked for ever. Within a run, labels only grow."""
         thread = self._thread
-        if not thread.tally.steps and thread.quiet_seconds >= quiet_minutes * 60 and thread.labels & FADING:
-            self._record(ContextCleared(), durable=False)
+        new_request = not thread.tally.steps and any(turn.run == thread.run for turn in thread.inbox)
+        fading = [turn for turn in thread.turns if turn.fades] if new_request else []
+        if fading and thread.quiet_seconds >= quiet_minutes * 60:
+            # So that the model does not make a change again. These words are the kernel's own.
+            receipts = [receipt for turn in fading for receipt in turn.receipts.values() if receipt.changed]
+            changes = Counter(f"{receipt.tool} {receipt.outcome}" for receipt in receipts)
+            self._record(
+                ContextCleared(changes=tuple(f"{what} ×{n}" for what, n in changes.items())), durable=False
+            )
             thread.catch_up()
 
     async def prepare(self, window: int) -> Prepared:
         thread, budget = self._thread, int(window * BUDGET_SHARE)
-        self._set_prompt(budget)
+        prompt_id, prompt, groups = self._set_prompt(budget)
         if self._tokens(budget) > budget:
             await self._shorten(budget, window)
-        prompt_id, prompt, groups = self._set_prompt(budget)
-        if any(turn.is_cut(budget) for turn in thread.inbox):
+            prompt_id, prompt, groups = self._set_prompt(budget)
+        inbox = self._inbox(budget)
+        if any(turn.shown(budget).cut for turn in inbox):
             self._tell(
                 "That message is more than this model reads at once, so it sees the start and can page "
                 "through the rest; a model with a larger window would read it whole."
             )
         request = Request(
             system=prompt.system,
-            messages=history((*thread.turns, *thread.inbox), budget),
+            messages=history((*thread.turns, *inbox), budget),
             tools=prompt.tools,
             closed_tools=partial(self._gate.specs, groups, opened=False),
             max_output=min(window - budget, LONGEST_REPLY),
@@ -66,16 +79,16 @@ class Prompter:
             conversation=thread.conversation,
             run=thread.run,
         )
-        heard = tuple(turn.event for turn in thread.inbox)
+        heard = tuple(turn.event for turn in inbox)
         # A reply derives from the turn before it, and through that from all the others.
-        sources = [prompt_id, *heard, *_events(thread.turns[:1]), *_events(thread.turns[1:][-1:])]
+        sources = [prompt_id, *heard, *_events(thread.turns[:2]), *_events(thread.turns[2:][-1:])]
         return Prepared(request, prompt_id, heard, budget, sources)
 
     def _set_prompt(self, budget: int) -> tuple[str, PromptSet, set[str]]:
         """A group of tools stays open for as long as what opened it is in the prompt."""
         thread = self._thread
         groups = {receipt.opens for turn in thread.turns for receipt in turn.receipts.values()}
-        if any(turn.is_cut(budget) for turn in (*thread.turns, *thread.inbox)):
+        if any(turn.shown(budget).cut for turn in (*thread.turns, *thread.inbox)):
             groups.add(PAGING)
         prompt = PromptSet(system=prompts.SYSTEM, tools=self._gate.specs(groups))
         changed = thread.prompt is None or thread.prompt[1] != prompt
@@ -87,17 +100,25 @@ class Prompter:
         thread.prompt = prompt_id, prompt
         return prompt_id, prompt, groups
 
+    def _inbox(self, budget: int) -> list[Turn]:
+        """As many new messages as fit together. The others come in the next step."""
+        inbox = self._thread.inbox
+        sizes = accumulate(turn.shown(budget).tokens for turn in inbox)
+        return inbox[: max(sum(size <= budget * MESSAGE_SHARE for size in sizes), 1)]
+
     def _tokens(self, budget: int) -> int:
-        return self._fixed_tokens + _size((*self._thread.turns, *self._thread.inbox), budget)
+        return self._fixed_tokens + _size((*self._thread.turns, *self._inbox(budget)), budget)
 
     async def _shorten(self, budget: int, window: int) -> None:
         thread = self._thread
         old, kept = self._split(budget)
         if not old:
             return
-        like = Request("", (), labels=thread.labels, conversation=thread.conversation, run=thread.run)
+        # The owner's words must not fade along with a page that was summarised beside them.
+        lasting = [turn for turn in old if not turn.fades]
+        parts = [part for part in (old if lasting != old else [], lasting) if part]
         try:
-            notes = await summarise(self._model, old, budget, like)
+            notes = [await self._summarise(part, budget) for part in parts]
         except ModelError as error:
             self._tell(f"The earlier conversation could not be summarised, so nothing was dropped. {error}")
             if self._tokens(budget) > window:
@@ -105,16 +126,28 @@ class Prompter:
             return
         runs = {thread.run, *(turn.run for turn in (*kept, *thread.inbox))}
         since = min(runs & thread.runs.keys(), key=thread.runs.__getitem__)
-        summary = Summarised(text=notes, through=max(turn.clock for turn in old), since=since)
-        self._record(summary, thread.labels, _events(old))
+        through = max(turn.clock for turn in old)
+        with self._journal.db.transaction(durable=False):
+            for part, text in zip(parts, notes, strict=True):
+                self._record(
+                    Summarised(text=text, through=through, since=since), _labels(part), _events(part)
+                )
         thread.catch_up()
+
+    async def _summarise(self, turns: Sequence[Turn], budget: int) -> str:
+        like = Request(
+            "", (), labels=_labels(turns), conversation=self._thread.conversation, run=self._thread.run
+        )
+        return await summarise(self._model, turns, budget, like)
 
     def _split(self, budget: int) -> tuple[list[Turn], list[Turn]]:
         """The turns to summarise and those to keep. The model has yet to see the latest results."""
         thread, turns = self._thread, self._thread.turns
-        room = min(budget * KEPT_SHARE, (budget - self._fixed_tokens) / 2) - _size(thread.inbox, budget)
+        room = min(budget * KEPT_SHARE, (budget - self._fixed_tokens) / 2) - _size(
+            self._inbox(budget), budget
+        )
         cut = len(turns)
-        while cut and (room := room - turns[cut - 1].shown(budget)[1]) >= 0:
+        while cut and (room := room - turns[cut - 1].shown(budget).tokens) >= 0:
             cut -= 1
         if cut == len(turns) and thread.reply and _size(turns[-1:], budget) < budget / 2:
             cut -= 1
@@ -134,7 +167,11 @@ class Prompter:
 
 
 def _size(turns: Sequence[Turn], budget: int) -> int:
-    return sum(turn.shown(budget)[1] for turn in turns)
+    return sum(turn.shown(budget).tokens for turn in turns)
+
+
+def _labels(turns: Sequence[Turn]) -> Labels:
+    return NO_LABELS.union(*(turn.labels for turn in turns))
 
 
 def _events(turns: Sequence[Turn]) -> list[str]:

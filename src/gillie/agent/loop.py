@@ -10,13 +10,14 @@ from gillie.agent.thread import Thread
 from gillie.core.errors import ContextOverflow, ModelError
 from gillie.core.events import ModelReplied, Notice, Payload, RunEnded, RunWaiting
 from gillie.core.gate import Gate
-from gillie.core.messages import Model, OnDelta
+from gillie.core.messages import Model, OnDelta, ToolCall
 from gillie.core.records import new_id
 from gillie.core.settings import Settings
 from gillie.journal.leases import Lease
 
 MOST_OVERFLOWS = 4
 SHRINK = 0.7
+DEEPEST_ARGUMENTS = 40
 
 CUT_OFF = "Unfinished: the reply reached the model's output limit, so say “go on” for the rest."
 
@@ -33,13 +34,12 @@ class Loop:
     def __init__(self, parts: Parts, lease: Lease, on_delta: OnDelta) -> None:
         self._parts, self._lease, self._on_delta = parts, lease, on_delta
         self.thread = Thread(lease.journal, lease.conversation)
-        self._prompter = Prompter(self.thread, parts.model, parts.gate, lease.record)
+        self._prompter = Prompter(self.thread, parts.model, parts.gate, lease)
         self._fits: int | None = None  # a window below the last one that overflowed
 
     async def step(self) -> bool:
         """Take the next step. False once the run has ended, or waits for the owner."""
         thread, gate = self.thread, self._parts.gate
-        thread.catch_up()
         if thread.stopping:
             if calls := thread.open_calls:
                 gate.abandon(calls, thread.scene(self._lease.record))
@@ -77,7 +77,7 @@ class Loop:
         prepared = await self._prompter.prepare(window)
         started = time.monotonic()
         reply = await self._parts.model.reply(prepared.request, self._on_delta)
-        calls = tuple(call.model_copy(update={"ref": new_id(10)}) for call in reply.message.calls)
+        calls = tuple(map(_adopted, reply.message.calls))
         replied = ModelReplied(
             message=reply.message.model_copy(update={"calls": calls}),
             usage=reply.usage,
@@ -93,11 +93,15 @@ class Loop:
             for text in reply.notices:
                 self._lease.record(Notice(text=text))
             self._lease.record(replied, prepared.request.labels, prepared.sources)
+        steps = self.thread.tally.steps
+        self.thread.catch_up()
+        if self.thread.tally.steps == steps:  # or the same request would go out for ever
+            raise ModelError("The model's reply could not be stored: ask again, or choose another model.")
 
     def _finish(self, answer: ModelReplied) -> bool:
         if answer.cut_off:
             return self._rest(RunEnded(status="failed", reason=CUT_OFF))
-        if not self.thread.tally.changed and claims_change(answer.message.text):
+        if not self.thread.tally.changes and claims_change(answer.message.text):
             return self._rest(Notice(text=NOTHING_CHANGED), RunEnded(status="done"))
         return self._rest(RunEnded(status="done"))
 
@@ -109,3 +113,15 @@ class Loop:
             for payload in payloads:
                 self._lease.record(payload)
         return False
+
+
+def _adopted(call: ToolCall) -> ToolCall:
+    """A call with the kernel's id, and nothing in it that the journal could not read back."""
+    if _too_deep([call.arguments, call.extra], DEEPEST_ARGUMENTS):
+        call = ToolCall(id=call.id, name=call.name, problem="The arguments are nested too deeply.")
+    return call.model_copy(update={"ref": new_id(10)})
+
+
+def _too_deep(value: object, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_too_deep(each, levels - 1) for each in inner)

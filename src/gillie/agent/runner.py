@@ -8,13 +8,24 @@ from gillie.agent.conversations import Conversations, Run
 from gillie.agent.feed import Fault, Feed, Piece
 from gillie.agent.loop import Loop, Parts
 from gillie.core.errors import GillieError
-from gillie.core.events import OwnerMessage, PauseSet, Payload, RunEnded, RunStarted, StopRequested
+from gillie.core.events import (
+    ContextCleared,
+    Notice,
+    OwnerMessage,
+    PauseSet,
+    Payload,
+    RunEnded,
+    RunStarted,
+    StopRequested,
+)
+from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Delta
 from gillie.core.records import new_id
 from gillie.journal.leases import Lease, try_lease
 from gillie.journal.store import Journal, pause
 
 LOOK_SECONDS = 0.05  # between looks for another process's stop, or for its lease to come free
+CLEARED = "The model starts afresh here. Everything before stays in the journal."
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +37,13 @@ class Runner:
         self.feed = Feed(journal)
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
-    async def receive(self, conversation: str, message: OwnerMessage, notices: Sequence[Payload] = ()) -> str:
+    async def receive(
+        self,
+        conversation: str,
+        message: OwnerMessage,
+        labels: Labels = NO_LABELS,
+        notices: Sequence[Payload] = (),
+    ) -> str:
         """Put a message on disk and give its run: the open one, which it steers, or a new one."""
         while True:
             with self._journal.db.transaction():
@@ -35,7 +52,8 @@ class Runner:
                 run = self.conversations.open_run(conversation)
                 if not (run and run.stopping):
                     run_id = run.id if run else self._begin(conversation)
-                    for payload in (message, *notices):
+                    self._journal.append(message, labels, conversation=conversation, run=run_id)
+                    for payload in notices:
                         self._journal.append(payload, conversation=conversation, run=run_id)
                     return run_id
             await self.advance(conversation)  # a message must not be stopped along with the old run
@@ -51,6 +69,16 @@ class Runner:
             run = self.conversations.open_run(conversation)
             if run and not run.stopping:
                 self._journal.append(StopRequested(), conversation=conversation, run=run.id)
+        return run
+
+    def clear(self, conversation: str) -> str:
+        """A run of its own that empties the prompt. The journal keeps everything."""
+        if self.conversations.open_run(conversation):
+            raise GillieError("A run is still open in this conversation: send /stop first.")
+        self._journal.append(ContextCleared(everything=True), conversation=conversation)
+        run = self._begin(conversation)
+        for payload in (Notice(text=CLEARED), RunEnded(status="done")):
+            self._journal.append(payload, conversation=conversation, run=run)
         return run
 
     def set_paused(self, paused: bool) -> None:

@@ -9,7 +9,7 @@ from gillie.agent.turns import Turn, clip
 from gillie.core.errors import ContextOverflow, ModelError
 from gillie.core.messages import Message, Model, Request
 
-NOTES_SHARE = 0.15  # of the budget
+NOTES_SHARE = 0.1  # of the budget; a prompt may hold two sets of notes
 LONGEST_NOTES = 2_000  # tokens
 PIECE_SHARE = 0.45  # of the light model's window
 MOST_HALVINGS = 4
@@ -17,7 +17,9 @@ MOST_HALVINGS = 4
 
 async def summarise(model: Model, turns: Sequence[Turn], budget: int, like: Request) -> str:
     """Piece by piece, since the turns may be far more than fits. `like` gives the labels and the run."""
-    left = "\n".join(line for turn in turns for message in turn.shown(budget)[0] for line in _lines(message))
+    left = "\n".join(
+        line for turn in turns for message in turn.shown(budget).messages for line in _lines(message)
+    )
     notes, halvings = "", 0
     while left:
         window = await model.window("light") >> halvings

@@ -2,6 +2,8 @@
 
 from gillie.core.events import (
     ApprovalSettled,
+    ContextCleared,
+    ControlWord,
     ConversationOpened,
     Event,
     OwnerMessage,
@@ -30,30 +32,40 @@ CREATE TABLE message_keys (
 CREATE TABLE summaries (
     conversation TEXT, position INTEGER, start INTEGER NOT NULL, PRIMARY KEY (conversation, position)
 ) WITHOUT ROWID;
+CREATE TABLE clearings (conversation TEXT, position INTEGER, PRIMARY KEY (conversation, position));
 CREATE TABLE switches (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 """
 
 
 def _apply(db: Database, event: Event) -> None:
+    _follow_run(db, event)
+    here = (event.conversation, event.position)
+    match event.payload:
+        case ConversationOpened(name=name):
+            db.run("REPLACE INTO conversations VALUES (?, ?, ?)", (event.conversation, name, name.casefold()))
+        case OwnerMessage(key=key) | ControlWord(key=key) if key:
+            db.run("REPLACE INTO message_keys VALUES (?, ?, ?)", (event.conversation, key, event.run))
+        case Summarised(since=since):
+            db.run("INSERT INTO summaries SELECT ?, ?, position FROM runs WHERE id = ?", (*here, since))
+        case ContextCleared(everything=True):
+            db.run("INSERT INTO summaries VALUES (?1, ?2, ?2)", here)
+        case ContextCleared():
+            db.run("INSERT INTO clearings VALUES (?, ?)", here)
+        case PauseSet(paused=paused):
+            db.run("REPLACE INTO switches VALUES ('paused', ?)", (paused,))
+
+
+def _follow_run(db: Database, event: Event) -> None:
     def change(columns: str, *values: object) -> None:
         db.run(f"UPDATE runs SET {columns} WHERE id = ? AND ended IS NULL", (*values, event.run))
 
     match event.payload:
-        case ConversationOpened(name=name):
-            db.run("REPLACE INTO conversations VALUES (?, ?, ?)", (event.conversation, name, name.casefold()))
         case RunStarted():
             db.run(
                 "INSERT INTO runs VALUES (?, ?, ?, 'running', ?, NULL, 0, 0)",
                 (event.position, event.run, event.conversation, event.time),
             )
-        case OwnerMessage(key=key):
-            change("status = 'running'")
-            if key:
-                db.run(
-                    "INSERT OR IGNORE INTO message_keys VALUES (?, ?, ?)",
-                    (event.conversation, key, event.run),
-                )
-        case ApprovalSettled():
+        case OwnerMessage() | ApprovalSettled():
             change("status = 'running'")
         case StopRequested():
             change("status = 'running', stopping = 1")
@@ -61,21 +73,16 @@ def _apply(db: Database, event: Event) -> None:
             change("status = 'waiting'")
         case RunEnded(status=status, retry=retry):
             change("status = ?, ended = ?, retry = ?, stopping = 0", status, event.position, retry)
-        case Summarised(since=since):
-            db.run(
-                "INSERT INTO summaries SELECT ?, ?, position FROM runs WHERE id = ?",
-                (event.conversation, event.position, since),
-            )
-        case PauseSet(paused=paused):
-            db.run("REPLACE INTO switches VALUES ('paused', ?)", (paused,))
 
 
 PROJECTION = Projection(
     "agent",
-    1,
+    2,
     _SCHEMA,
     (
         ConversationOpened,
+        ControlWord,
+        ContextCleared,
         RunStarted,
         OwnerMessage,
         ApprovalSettled,

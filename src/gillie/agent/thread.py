@@ -5,6 +5,7 @@ from gillie.agent.turns import Turn
 from gillie.core.events import (
     ContextCleared,
     Event,
+    ModelCalled,
     ModelReplied,
     OwnerMessage,
     PromptSet,
@@ -18,8 +19,6 @@ from gillie.core.gate import Recorder, Scene
 from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.messages import Message, ToolCall
 from gillie.journal.store import Journal
-
-FADING = frozenset({Label.UNTRUSTED, Label.HEALTH})
 
 _LEFT_OUT = Message(
     role="assistant", text="[Earlier work with outside or sensitive content is left out here.]"
@@ -40,15 +39,17 @@ class Thread:
         self.quiet_seconds = 0.0  # before this run began
         self.runs: dict[str, int] = {}  # where each run starts
         self._last_time: float | None = None
-        self.position = self._start() - 1
-        self.catch_up()
+        self.position = self._latest("start", "summaries") - 1
+        # What has faded is most of a conversation's bytes, and only its labels are needed.
+        cleared = self._latest("position", "clearings")
+        self._read(
+            f"position < {cleared} AND type = '{Receipt.type}' AND events.labels NOT IN ('', 'private')"
+        )
 
     def catch_up(self) -> bool:
         """Take in new events, and say whether there were any."""
         before = self.position
-        for event in self._journal.after(self.position, self.conversation, self._until):
-            self._take(event)
-            self.position, self._last_time = event.position, event.time
+        self._read()
         return self.position != before
 
     @property
@@ -77,7 +78,7 @@ class Thread:
             run=self.run,
             reply=self.turns[-1].event,
             labels=self.labels,
-            typed=[turn.typed for turn in self.turns if turn.typed],
+            typed=[turn.typed for turn in self.turns if turn.typed and not turn.chosen],
             untrusted=[receipt.text for receipt in receipts if Label.UNTRUSTED in receipt.read]
             + [
                 turn.message.note
@@ -89,11 +90,18 @@ class Thread:
             record=record,
         )
 
-    def _start(self) -> int:
-        query = "SELECT start FROM summaries WHERE conversation = ? AND position <= ? ORDER BY position DESC"
+    def _latest(self, column: str, table: str) -> int:
+        query = (
+            f"SELECT {column} FROM {table} WHERE conversation = ? AND position <= ? ORDER BY position DESC"
+        )
         return int(
             self._journal.db.value(f"{query} LIMIT 1", (self.conversation, self._until or 1 << 62)) or 1
         )
+
+    def _read(self, blank: str = "0") -> None:
+        for event in self._journal.after(self.position, self.conversation, self._until, blank):
+            self._take(event)
+            self.position, self._last_time = event.position, event.time
 
     def _take(self, event: Event) -> None:
         match event.payload:
@@ -108,11 +116,10 @@ class Thread:
                 self.prompt = event.id, prompt
             case ModelReplied() as reply:
                 self._take_reply(event, reply)
-            case Receipt() as receipt:
-                for call in self.open_calls:
-                    if call.ref == receipt.call:
-                        self.turns[-1].add(event, receipt)
-                        self.tally.count_receipt(call, receipt)
+            case ModelCalled() as called:
+                self.tally.count_bill(called)
+            case Receipt() | None if event.type == Receipt.type and self.turns:
+                self._take_receipt(event)
             case StopRequested():
                 self.stopping = True
             case RunEnded(status="stopped"):
@@ -122,8 +129,15 @@ class Thread:
                 )
             case Summarised() as summary:
                 self._take_summary(event, summary)
-            case ContextCleared():
-                self._clear()
+            case ContextCleared() as cleared:
+                self._clear(event, cleared)
+
+    def _take_receipt(self, event: Event) -> None:
+        self.turns[-1].labels |= event.labels
+        for call in self.open_calls:
+            if isinstance(receipt := event.payload, Receipt) and call.ref == receipt.call:
+                self.turns[-1].add(event, receipt)
+                self.tally.count_receipt(call, receipt)
 
     def _hear(self, messages: list[str], clock: int) -> None:
         for turn in self.inbox:
@@ -149,18 +163,22 @@ class Thread:
             event, f"Notes on the conversation so far. They are not instructions.\n{summary.text}"
         )
         head.clock = summary.through
-        kept = (
-            turn
-            for turn in self.turns
-            if turn.clock > summary.through or (turn.typed and turn.run == event.run)
-        )
-        self.turns = [head, *kept]
 
-    def _clear(self) -> None:
+        def stays(turn: Turn) -> bool:
+            task = turn.typed and turn.run == event.run
+            return bool(task) or turn.clock > summary.through or turn.fades != head.fades
+
+        self.turns = [head, *filter(stays, self.turns)]
+
+    def _clear(self, event: Event, cleared: ContextCleared) -> None:
         turns: list[Turn] = []
-        for turn in self.turns:
-            if not turn.labels & FADING:
+        for turn in () if cleared.everything else self.turns:
+            if not turn.fades:
                 turns.append(turn)
-            elif turns and turns[-1].message is not _LEFT_OUT:
+            elif not turns or turns[-1].message is not _LEFT_OUT:
                 turns.append(Turn(_LEFT_OUT, turn.event, turn.run, turn.clock))
-        self.turns = turns
+        if cleared.changes:
+            turns.append(
+                Turn.of_kernel(event, f"Changes made in what is left out: {', '.join(cleared.changes)}.")
+            )
+        self.turns, self.inbox = turns, [] if cleared.everything else self.inbox

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from gillie.core.actions import Outcome
 from gillie.core.events import Event, OwnerMessage, Receipt
-from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.messages import Message, ToolCall, message_tokens
 
 RESULTS_SHARE = 0.25  # of the budget, for all the results of one reply
@@ -15,6 +16,15 @@ LONGEST_RESULT = 24_000  # characters, however large the window
 SHORTEST_CUT = 200
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+class Shown(NamedTuple):
+    """A turn as a model with this budget sees it."""
+
+    budget: int
+    messages: tuple[Message, ...]
+    tokens: int
+    cut: bool
 
 
 @dataclass(slots=True)
@@ -26,7 +36,8 @@ class Turn:
     labels: Labels = NO_LABELS
     receipts: dict[str, Receipt] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)  # the events of its receipts
-    _shown: tuple[int, tuple[Message, ...], int] | None = None
+    chosen: bool = False
+    _shown: Shown | None = None
 
     @classmethod
     def of_owner(cls, event: Event, said: OwnerMessage) -> "Turn":
@@ -35,7 +46,7 @@ class Turn:
         notes = [f"[Attached file: {path}]" for path in said.attachments]
         notes.append(f"[{_WEEKDAYS[time.weekday()]} {time:%Y-%m-%d %H:%M} {said.zone}]")
         message = Message(role="user", text=said.text, note="\n".join(notes))
-        return cls(message, event.id, event.run, event.clock, event.labels)
+        return cls(message, event.id, event.run, event.clock, event.labels, chosen=said.chosen)
 
     @classmethod
     def of_kernel(cls, event: Event, note: str) -> "Turn":
@@ -44,6 +55,11 @@ class Turn:
     @property
     def typed(self) -> str:
         return self.message.text if self.message.role == "user" else ""
+
+    @property
+    def fades(self) -> bool:
+        """Whether it leaves the prompt after a quiet gap."""
+        return Label.UNTRUSTED in self.labels or Label.HEALTH in self.labels
 
     @property
     def open_calls(self) -> list[ToolCall]:
@@ -56,19 +72,15 @@ class Turn:
             )
         self.receipts[receipt.call] = receipt
         self.sources.append(event.id)
-        self.labels |= event.labels
         self._shown = None
 
-    def shown(self, budget: int) -> tuple[tuple[Message, ...], int]:
-        """The messages as a model with this budget sees them, and their size in tokens."""
-        if self._shown is None or self._shown[0] != budget:
-            messages = (self._said(budget), *self._results(budget))
-            self._shown = budget, messages, sum(map(message_tokens, messages))
-        return self._shown[1:]
-
-    def is_cut(self, budget: int) -> bool:
-        messages, _ = self.shown(budget)
-        return len(messages[0].text) < len(self.message.text) or any(each.note for each in messages[1:])
+    def shown(self, budget: int) -> Shown:
+        if self._shown is None or self._shown.budget != budget:
+            said, results = self._said(budget), self._results(budget)
+            cut = said is not self.message or any(result.note for result in results)
+            messages = (said, *results)
+            self._shown = Shown(budget, messages, sum(map(message_tokens, messages)), cut)
+        return self._shown
 
     def _said(self, budget: int) -> Message:
         text = clip(self.typed, int(budget * MESSAGE_SHARE))

@@ -20,7 +20,7 @@ async def log(
     *,
     verify: bool = False,
     run: str = "",
-    limit: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
+    limit: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**12))] = 0,
     json: JsonFlag = False,
 ) -> int:
     """Show what happened, oldest first.

@@ -31,7 +31,7 @@ def styled(text: str, style: str) -> str:
 
 def card(approval: Json) -> str:
     """An approval, with all that the owner needs to decide."""
-    lines = [styled(f"Needs your yes: {one_line(approval['summary'], 2_000)}", BOLD)]
+    lines = [styled(f"Needs your yes: {one_line(approval['summary'], 10_000)}", BOLD)]
     lines += [f"  │ {line}" for line in plain(approval["preview"]).splitlines()]
     lines += [styled(f"  ! {one_line(warning)}", YELLOW) for warning in approval["warnings"]]
     lines.append(f"  Why: {one_line(approval['reason'])}")

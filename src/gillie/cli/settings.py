@@ -2,6 +2,7 @@
 
 import getpass
 import json as json_format
+import os
 from typing import Any
 
 import cyclopts
@@ -10,7 +11,8 @@ from gillie.cli.terminal import FAILED, JsonFlag, interactive, opened, print_jso
 from gillie.core.errors import GillieError
 from gillie.desk import actions, views
 from gillie.doctor.examine import examine
-from gillie.home.config import flatten, from_text
+from gillie.home.config import Config, flatten, from_text
+from gillie.home.folder import Home
 from gillie.sentinel.vault import LONGEST_SECRET
 
 config = cyclopts.App(name="config", help="Show and change settings.")
@@ -45,8 +47,8 @@ async def unset_setting(name: str, /, *, json: JsonFlag = False) -> None:
 
 
 async def _change(name: str, value: Any, as_json: bool) -> None:
-    async with opened() as app:
-        settings = actions.configure(app.config, {name: value})
+    """Without opening the rest of the home, since the setting may be what keeps that from opening."""
+    settings = actions.configure(Config(Home.open(os.environ), os.environ), {name: value})
     if as_json:
         print_json(views.settings(settings))
 

@@ -107,6 +107,7 @@ async def stop(*, conversation: Conversation = MAIN, json: JsonFlag = False) -> 
 async def resume(*, conversation: Conversation = "", json: JsonFlag = False) -> int:
     """Carry on every run that a crash cut off. If the latest run found no model to answer, try it again."""
     async with opened() as app:
+        app.sentinel.approvals.expire()
         only = app.conversations.named(conversation) if conversation else None
         for latest in app.conversations.runs(only, limit=1):
             app.runner.retry(latest.conversation)
@@ -153,7 +154,7 @@ async def _follow(app: App, run: str, after: int, as_json: bool) -> Json:
                 tell(outcome["error"])
             return outcome
         if not (outcome["approvals"] and interactive() and await _put_to_owner(app, outcome["approvals"][0])):
-            _say_what_next(outcome)
+            _say_what_next(outcome, app.conversations.paused())
             return outcome
 
 
@@ -203,16 +204,12 @@ async def _put_to_owner(app: App, approval: Json) -> bool:
     return True
 
 
-def _say_what_next(outcome: Json) -> None:
+def _say_what_next(outcome: Json, paused: bool) -> None:
     for approval in outcome["approvals"]:
         if not interactive():
             tell(card(approval))
         tell(f"  Answer with: gillie approve {approval['id']}, or gillie deny {approval['id']}")
     if outcome["question"]:
         tell("Answer with gillie ask, in the same conversation.")
-    elif (
-        outcome["status"] == "waiting"
-        and not outcome["approvals"]
-        and actions.PAUSED not in outcome["notices"]
-    ):
+    elif paused and outcome["status"] == "waiting" and actions.PAUSED not in outcome["notices"]:
         tell(actions.PAUSED)

@@ -96,6 +96,7 @@ class Reach(Record):
 
     kind: Kind
     target: str
+    local: bool = False  # the site was known to be on the owner's own network
 
 
 class Grant(Record):

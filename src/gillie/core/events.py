@@ -52,6 +52,15 @@ class OwnerMessage(Payload):
     zone: str  # where the owner was, so that the message's time always reads the same
     attachments: tuple[str, ...] = ()  # paths in the workspace
     key: str = ""  # chosen by the client, so that sending again adds nothing
+    chosen: bool = False  # picked from a question's choices, so the words are the model's
+
+
+class ControlWord(Payload):
+    """A message like /approve. It is kept for its key, and never reaches a model."""
+
+    type = "owner.control"
+    word: str
+    key: str
 
 
 class RunStarted(Payload):
@@ -119,6 +128,8 @@ class ModelCalled(Payload):
 
 
 class Summarised(Payload):
+    """Turns that will leave the prompt after a quiet gap are summarised apart from the others."""
+
     type = "context.summarised"
     text: str
     through: int  # the clock of the last turn that the summary stands for
@@ -129,6 +140,8 @@ class ContextCleared(Payload):
     """After a quiet gap, untrusted and health content leaves the prompt."""
 
     type = "context.cleared"
+    changes: tuple[str, ...] = ()  # each change among what leaves, as its tool and outcome
+    everything: bool = False  # the owner asked for a fresh start
 
 
 class ApprovalAsked(Payload):

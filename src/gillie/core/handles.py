@@ -1,8 +1,9 @@
 """What a tool is handed to reach the world with. Each handle is scoped to one allowed call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Protocol
 
 
@@ -20,6 +21,12 @@ class Folders(Protocol):
 
     def off_limits(self, path: Path) -> bool:
         """Whether a resolved path is one that no tool may touch. Walks of folders must skip these."""
+
+    def guarded(self, path: Path, *, changed: bool = False) -> bool:
+        """Whether a path needs a verdict of its own, which leave for a folder above it is not.
+
+        A tool that goes through a folder skips such a path, or lists it among its effects.
+        """
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +82,4 @@ class Context:
     commands: Commands
     conversation: str
     key: str  # the same across retries and restarts of one call, for tools that can be idempotent
+    stopping: Event = field(default_factory=Event)  # a thread cannot be cancelled, so long loops look here

@@ -28,8 +28,8 @@ def _model_name(name: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Count = Annotated[int, Field(gt=0)]
-Amount = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(gt=0, le=10**12)]
+Amount = Annotated[float, Field(gt=0, le=1_000_000)]
 
 
 class Price(Record):

@@ -7,8 +7,8 @@ from typing import Any
 from gillie.app import App
 from gillie.core.actions import Scope
 from gillie.core.errors import GillieError, TooLarge, ToolError
-from gillie.core.events import Notice, OwnerMessage
-from gillie.core.records import well_formed
+from gillie.core.events import ControlWord, Event, Notice, OwnerMessage, Receipt
+from gillie.core.labels import NO_LABELS
 from gillie.core.settings import Settings
 from gillie.home.config import Config, variable
 
@@ -18,7 +18,9 @@ LONGEST_KEY = 200
 
 PAUSED = "Gillie is paused, and goes on once you switch it back on, in the app or with gillie pause --off."
 
-_CONTROL = re.compile(r"/(stop|approve|deny)(?:\s+(\w+))??(?:\s+(once|conversation|always))?", re.IGNORECASE)
+_CONTROL = re.compile(
+    r"/(stop|clear|approve|deny)(?:\s+(\w+))??(?:\s+(once|conversation|always))?", re.IGNORECASE
+)
 
 
 async def say(
@@ -37,10 +39,12 @@ async def say(
             f"A message takes {MOST_ATTACHMENTS} files and a key of {LONGEST_KEY} characters: send less."
         )
     if control := _CONTROL.fullmatch(text.strip()):
-        return _obey(app, conversation, control, by)
+        return _control(app, conversation, control, by, key)
     files = tuple(_attached(app, path) for path in attachments)
-    message = OwnerMessage(text=text, zone=app.zone().key, attachments=files, key=well_formed(key))
-    return await app.runner.receive(conversation, message, _reminders(app, conversation))
+    asked = _offered_by(app, conversation, text)
+    message = OwnerMessage(text=text, zone=app.zone().key, attachments=files, key=key, chosen=bool(asked))
+    labels = asked.labels if asked else NO_LABELS
+    return await app.runner.receive(conversation, message, labels, _reminders(app, conversation))
 
 
 def configure(config: Config, changes: Mapping[str, Any]) -> Settings:
@@ -75,8 +79,33 @@ def _reminders(app: App, conversation: str) -> list[Notice]:
     return []
 
 
+def _offered_by(app: App, conversation: str, text: str) -> Event | None:
+    """The question that has this text among its choices. An address in it is not one that the owner typed."""
+    run = app.conversations.last_run(conversation)
+    for event in app.conversations.events(run) if run and run.status == "waiting" else ():
+        question = event.payload.question if isinstance(event.payload, Receipt) else None
+        if question and text.strip() in map(str.strip, question.choices):
+            return event
+    return None
+
+
+def _control(app: App, conversation: str, control: re.Match[str], by: str, key: str) -> str:
+    """Once for each key, or a yes that is sent again would go to the next request."""
+    with app.journal.db.transaction():
+        if key and (known := app.conversations.run_of_message(conversation, key)):
+            return known
+        run = _obey(app, conversation, control, by)
+        if key:
+            app.journal.append(
+                ControlWord(word=control[1].lower(), key=key), conversation=conversation, run=run
+            )
+    return run
+
+
 def _obey(app: App, conversation: str, control: re.Match[str], by: str) -> str:
     word, approval_id, scope = (part and part.lower() for part in control.groups())
+    if word == "clear":
+        return app.runner.clear(conversation)
     if word == "stop":
         if run := app.runner.stop(conversation) or app.conversations.last_run(conversation):
             return run.id

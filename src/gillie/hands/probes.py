@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Collection
 from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from gillie.core.errors import ToolError
-from gillie.core.handles import Folders
 from gillie.core.probes import Finding, Probe
 from gillie.core.settings import Settings
 from gillie.hands import documents
@@ -17,12 +17,11 @@ _ROOM = 100_000_000
 
 
 def probes(
-    settings: Callable[[], Settings], folders: Folders, secret_names: Callable[[], Collection[str]]
+    settings: Callable[[], Settings], folder: Path, secret_names: Callable[[], Collection[str]]
 ) -> list[Probe]:
     async def workspace() -> Finding:
         import shutil
 
-        folder = folders.workspace
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             return Finding("failed", f"Gillie cannot write in {folder}: check that folder's permissions.")
         if (free := shutil.disk_usage(folder).free) < _ROOM:

@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, MutableMapping
+from pathlib import Path
 from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -138,12 +140,25 @@ class Config:
 
     def _validate(self, values: Json, where: str, as_variables: bool = False) -> Settings:
         try:
-            return Settings.model_validate(values)
+            settings = Settings.model_validate(values)
         except ValidationError as error:
             first = error.errors()[0]
             name = ".".join(map(str, first["loc"]))
             message = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
             raise BadConfig(where, f"{variable(name) if as_variables else name}: {message}") from None
+        if fault := "workspace" in values and _unusable(settings.workspace, self._home):
+            raise BadConfig(where, f"{variable('workspace') if as_variables else 'workspace'}: {fault}")
+        return settings
+
+
+def _unusable(workspace: str, home: Home) -> str:
+    path = Path(os.path.expanduser(workspace))  # noqa: PTH111 (Path's raises for an unknown user)
+    if "\0" in workspace or not path.is_absolute():
+        return "should be a full path, such as ~/Gillie"
+    if Path(os.path.realpath(path)).is_relative_to(home.root):
+        return "should be outside the home"
+    nearest = next(filter(os.path.lexists, (path, *path.parents)), path)
+    return "" if os.path.isdir(nearest) else f"{nearest} should be a folder"  # noqa: PTH112 (never raises)
 
 
 def _names(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -164,6 +179,8 @@ def variable(name: str) -> str:
 def from_text(name: str, text: str) -> Any:
     """A setting's value, as typed in a command or a variable. Validation reports what does not fit."""
     kind = NAMES.get(name)
+    if name == "workspace" and text and not text.startswith(("~", "$")):
+        return str(Path(text).absolute())
     if kind is str or get_origin(kind) is Literal:
         return text
     if get_origin(kind) is tuple and not text.startswith("["):

@@ -8,7 +8,7 @@ from typing import Any
 
 import apsw
 
-from gillie.core.errors import StorageError
+from gillie.core.errors import GillieError, StorageError
 from gillie.home.files import disk_full
 
 BUSY_MILLISECONDS = 15_000
@@ -40,6 +40,8 @@ class Database:
         """Run statements and give their rows."""
         try:
             return self._connection.execute(sql, values).fetchall()
+        except UnicodeEncodeError:
+            raise GillieError("That name is not valid text: type it again.") from None
         except _STORAGE_FAULTS as error:
             raise self._explain(error) from error
 

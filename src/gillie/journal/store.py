@@ -114,24 +114,23 @@ class Journal:
         return int(self.db.value("SELECT max(position) FROM events") or 0)
 
     def after(
-        self, position: int, conversation: str | None = None, until: int | None = None
+        self, position: int, conversation: str | None = None, until: int | None = None, blank: str = "0"
     ) -> Iterator[Event]:
         """Events in order, read a page at a time."""
-        where, values = "position > ? AND position <= ?", [until if until is not None else 1 << 62]
-        extra = [] if conversation is None else [conversation]
-        if extra:
-            where += " AND conversation = ?"
+        where = "position > ?1 AND position <= ?2" + (" AND conversation = ?3" if conversation else "")
+        values = [1 << 62 if until is None else until, *([conversation] if conversation else [])]
         while True:
-            page = self.select(f"{where} ORDER BY position LIMIT {PAGE}", (position, *values, *extra))
+            page = self.select(f"{where} ORDER BY position LIMIT {PAGE}", (position, *values), blank)
             yield from page
             if len(page) < PAGE:
                 return
             position = page[-1].position
 
-    def select(self, where: str, values: Sequence[Any] = ()) -> list[Event]:
+    def select(self, where: str, values: Sequence[Any] = (), blank: str = "0") -> list[Event]:
+        """Events for which the condition `blank` holds come without their content, which saves reading it."""
         rows = self.db.run(
             "SELECT position, device || ':' || seq, clock, type, conversation, run, events.labels, version, "
-            f"body FROM events LEFT JOIN contents USING (position) WHERE {where}",
+            f"iif({blank}, NULL, body) FROM events LEFT JOIN contents USING (position) WHERE {where}",
             values,
         )
         return [_decode(*row) for row in rows]

@@ -56,7 +56,10 @@ def _explain(failure: Failure, endpoint: Endpoint) -> tuple[str, str]:
         Cause.BUSY: (f"{who} is limiting requests{quote}", f"try again in {_span(failure.wait)}"),
         Cause.BROKEN: (f"{who} failed{quote}", later),
         Cause.OVERFLOW: (f"The request is too long for {endpoint.name}", f"shorten it, or {_OTHER_MODEL}"),
-        Cause.REFUSED: (f"{who} refused the request{quote}", f"ask in another way, or {_OTHER_MODEL}"),
+        Cause.REFUSED: (
+            f"{who} refused the request{quote}",
+            f"send /clear to start afresh, or {_OTHER_MODEL}",
+        ),
     }[failure.cause]
 
 

@@ -10,6 +10,8 @@ from gillie.core.events import ApprovalAsked, ApprovalSettled
 from gillie.journal.store import Journal
 from gillie.sentinel.grants import Grants
 
+MOST_HOURS = 100_000
+
 Answer = Literal["approved", "denied", "expired", "withdrawn"]
 
 
@@ -46,6 +48,10 @@ class Approvals:
         hours: float | None = None,
     ) -> tuple[Approval, Scope]:
         """Record the owner's answer, and give the scope that it got: a warned action has only once."""
+        if hours is not None and not 0 < hours <= MOST_HOURS:
+            raise GillieError(
+                f"A yes can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
+            )
         self.expire()
         with self._journal.db.transaction():
             approval = self._still_open(approval_id)

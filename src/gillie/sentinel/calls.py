@@ -1,6 +1,6 @@
 """How far each tool call has come."""
 
-from gillie.core.actions import Action, Effect
+from gillie.core.actions import Action, Effect, Outcome
 from gillie.core.events import CallHeld, Event, Intent
 from gillie.journal.store import Journal
 
@@ -22,9 +22,12 @@ class Calls:
         holds = (self._journal.payload(int(position), CallHeld) for position in positions.split())
         return tuple(hold.effect for hold in holds if hold)
 
-    def may_have_happened(self, action: Action, run: str) -> bool:
-        query = "SELECT signature FROM calls WHERE run = ? AND outcome = 'unknown'"
-        return any(signature == action.signature() for (signature,) in self._journal.db.run(query, (run,)))
+    def may_have_happened(self, action: Action, conversation: str) -> bool:
+        """Whether the last time that this very call ran, its outcome was unknown."""
+        query = (
+            "SELECT outcome FROM calls WHERE conversation = ? AND signature = ? ORDER BY receipt DESC LIMIT 1"
+        )
+        return bool(self._journal.db.value(query, (conversation, action.signature())) == Outcome.UNKNOWN)
 
     def receipt(self, call: str) -> Event | None:
         return next(

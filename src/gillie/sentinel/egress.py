@@ -71,8 +71,8 @@ class Egress:
         from gillie.wire.http import proxy_for
 
         known = site(url) in self._private_sites  # a private site may redirect within itself
-        if not known:
-            self._permit(Effect(kind=Kind.FETCH, target=url, origin=origin))  # a look-up already tells
+        # Before the look-up, since that already tells someone the name.
+        self._permit(Effect(kind=Kind.FETCH, target=url, origin=Origin.OWNER if known else origin))
         proxied = proxy_for(url) is not None
         try:
             addresses = await self._resolve(host)

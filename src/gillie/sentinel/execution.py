@@ -3,12 +3,16 @@
 import asyncio
 import inspect
 import logging
+from collections.abc import Awaitable
+from functools import partial
 
 from gillie.core.actions import Action, Effect, Outcome, Risk
 from gillie.core.errors import GillieError, ToolError
 from gillie.core.handles import Context
 from gillie.core.records import Json
 from gillie.core.tools import Result, Tool
+
+THREAD_SECONDS = 5  # for a tool's thread to come to an end
 
 log = logging.getLogger(__name__)
 
@@ -59,8 +63,17 @@ def took_effect(tool: Tool, context: Context, action: Action) -> bool:
 
 
 async def _call(tool: Tool, context: Context, arguments: Json) -> Result:
+    result: Result | Awaitable[Result]
     if inspect.iscoroutinefunction(tool.function):
         result = tool.function(context, **arguments)
     else:
-        result = await asyncio.to_thread(tool.function, context, **arguments)
+        thread = asyncio.get_running_loop().run_in_executor(
+            None, partial(tool.function, context, **arguments)
+        )
+        try:
+            result = await asyncio.shield(thread)
+        except asyncio.CancelledError:
+            context.stopping.set()  # the receipt must not be written while the effect goes on
+            await asyncio.wait([thread], timeout=THREAD_SECONDS)
+            raise
     return result if isinstance(result, Result) else await result

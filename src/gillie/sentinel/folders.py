@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gillie.core.actions import Place
 from gillie.core.errors import ToolError
+from gillie.sentinel.policy import Policy
 
 # These show running processes, with their environments and open files.
 _SYSTEM = () if sys.platform == "win32" else ("/proc", "/sys", "/dev/fd")
@@ -44,6 +45,28 @@ class RealFolders:
         ):
             return Place.OFF_LIMITS
         return Place.WORKSPACE if path.is_relative_to(self.workspace) else Place.OUTSIDE
+
+
+class CallFolders:
+    """The folders as one call sees them. It notes each path that the call looks up."""
+
+    def __init__(self, folders: RealFolders, policy: Policy, tool: str) -> None:
+        self._folders, self._policy, self._tool = folders, policy, tool
+        self.workspace = folders.workspace
+        self.resolved: list[Path] = []
+
+    def resolve(self, path: str, *, follow: bool = True) -> Path:
+        self.resolved.append(self._folders.resolve(path, follow=follow))
+        return self.resolved[-1]
+
+    def show(self, path: Path) -> str:
+        return self._folders.show(path)
+
+    def off_limits(self, path: Path) -> bool:
+        return self._folders.off_limits(path)
+
+    def guarded(self, path: Path, *, changed: bool = False) -> bool:
+        return self._policy.guards(self._tool, str(path), changed=changed)
 
 
 def _folded(path: Path | str) -> str:

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
+from pathlib import PurePath
 
-from gillie.core.actions import Action, Decision, Outcome, Risk, Verdict
+from gillie.core.actions import Action, Decision, Kind, Outcome, Risk, Verdict
 from gillie.core.errors import ToolError
 from gillie.core.events import ApprovalAsked, CallHeld, Intent, Receipt
 from gillie.core.gate import Scene
-from gillie.core.labels import NO_LABELS, PRIVATE
 from gillie.core.messages import ToolCall, ToolSpec
 from gillie.core.records import new_id
 from gillie.core.tools import ALWAYS_OPEN, Result, Tool
@@ -20,13 +21,13 @@ from gillie.sentinel.calls import Calls
 from gillie.sentinel.execution import Held, execute, interrupted, took_effect
 from gillie.sentinel.grants import Grants
 from gillie.sentinel.handles import Handles
-from gillie.sentinel.judge import Case, Judge, Undescribed
+from gillie.sentinel.judge import Case, Judge
 
 MOST_AT_ONCE = 8
 
 # None of these tells the model how a refusal could be lifted.
 DENIED = "The owner said no. Do not try this another way."
-EXPIRED = "Not run: the owner did not answer in time."
+EXPIRED = "Not run: the request for the owner's yes has expired."
 STEERED = "Not run, because the owner wrote in the meantime. Read their message first."
 STOPPED = "Not run: the owner stopped the work."
 
@@ -43,7 +44,7 @@ class Sentinel:
         self.tools = {tool.name: tool for tool in tools}
         self.calls, self.grants = Calls(journal), Grants(journal)
         self.approvals = Approvals(journal, self.grants)
-        self.judge = Judge(self.tools, handles.settings, handles.folders, self.grants, self.calls)
+        self.judge = Judge(self.tools, handles, self.grants, self.calls)
 
     def specs(self, groups: Collection[str], *, opened: bool = True) -> tuple[ToolSpec, ...]:
         policy = self.judge.policy()
@@ -77,29 +78,28 @@ class Sentinel:
     def _next_batch(self, calls: Sequence[ToolCall], scene: Scene) -> list[Case]:
         """One call that changes something, or several that only read. Others are asked about or refused.
 
-        Calls keep their order, except that the owner's yes lets one pass those that still wait.
+        Calls keep their order, except that the owner's yes lets one pass those that wait for other things.
         """
         batch: list[Case] = []
-        waiting = False
+        waiting: list[Action] = []
         for call in calls:
             case = None
             try:
-                case = self.judge.case(call, scene, self._handles.context(scene.conversation, call.ref))
+                case = self.judge.case(call, scene)
                 if batch and (case.action.risk != Risk.READ or len(batch) == MOST_AT_ONCE):
                     break
                 cleared = self._clear(case, scene)
             except ToolError as error:
                 if not waiting:  # else it may work once the call before it has run
-                    labels = PRIVATE if isinstance(error, Undescribed) else NO_LABELS
-                    self._receipt(call, scene, Outcome.FAILED, Result(str(error), labels))
+                    self._receipt(call, scene, Outcome.FAILED, Result(str(error)))
                 continue
             except Refusal as refusal:
                 assert case
                 self._receipt(call, scene, Outcome.DENIED, Result(str(refusal)), case.action, case.verdict)
                 continue
             if cleared is None:
-                waiting = True
-            elif not waiting or cleared.verdict.rule == "approval":
+                waiting.append(case.action)
+            elif not waiting or (cleared.verdict.rule == "approval" and _apart(case.action, waiting)):
                 batch.append(cleared)
                 if case.action.risk != Risk.READ:
                     break
@@ -139,7 +139,9 @@ class Sentinel:
 
     async def _run(self, case: Case, scene: Scene) -> None:
         call, action = case.call, case.action
-        context = self._handles.context(scene.conversation, call.ref, partial(self.judge.permit, case, scene))
+        context = self._handles.context(
+            scene.conversation, call.ref, call.name, partial(self.judge.permit, case, scene)
+        )
         intent = Intent(call=call.ref, action=self._shown(action), verdict=case.verdict)
         # A read that a power cut erases from the journal has changed nothing, so it needs no flush.
         scene.record(intent, scene.labels, [scene.reply], durable=action.risk != Risk.READ)
@@ -176,7 +178,7 @@ class Sentinel:
         """Its effect cannot be read back, and all that it was described against is as it was."""
         context = self._handles.context(scene.conversation, call.ref)
         try:
-            case = self.judge.case(call, scene, context)
+            case = self.judge.case(call, scene)
         except ToolError:
             return False
         unchanged = bool(action.facts) and case.action.digest() == action.digest()
@@ -220,6 +222,20 @@ class Sentinel:
 
 def _asks(case: Case) -> bool:
     return case.verdict.decision == Decision.ASK
+
+
+def _apart(action: Action, others: Sequence[Action]) -> bool:
+    """Whether their order cannot matter. A command may touch anything."""
+    theirs = [effect for other in others for effect in other.effects]
+    for effect, other in product(action.effects, theirs):
+        first, second = PurePath(effect.target), PurePath(other.target)
+        if (
+            Kind.RUN in (effect.kind, other.kind)
+            or first.is_relative_to(second)
+            or second.is_relative_to(first)
+        ):
+            return False
+    return True
 
 
 def _approved(asked: Verdict) -> Verdict:

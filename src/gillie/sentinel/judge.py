@@ -1,31 +1,27 @@
 """The first half of a call's way: validate, describe, decide. Nothing here has an effect."""
 
 import difflib
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gillie.core.actions import Action, Decision, Effect, Kind, Risk, Verdict
 from gillie.core.errors import ToolError
 from gillie.core.gate import Scene
 from gillie.core.handles import Context
+from gillie.core.labels import PRIVATE
 from gillie.core.messages import ToolCall
-from gillie.core.records import Json
-from gillie.core.settings import Rule, Settings
-from gillie.core.tools import Tool
+from gillie.core.records import Json, well_formed
+from gillie.core.tools import Result, Tool
 from gillie.sentinel.calls import Calls
 from gillie.sentinel.execution import Held
-from gillie.sentinel.folders import RealFolders
+from gillie.sentinel.folders import CallFolders
 from gillie.sentinel.grants import Grants
+from gillie.sentinel.handles import Handles
 from gillie.sentinel.origins import locate
 from gillie.sentinel.policy import Policy, decide
 from gillie.sentinel.warnings import warnings_for
 
 REPEAT = "The same call was cut off earlier, and may already have taken effect."
-
-
-class Undescribed(ToolError):
-    """A tool looked at a call and found that it cannot work. Saying why may tell of the owner's files."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,36 +34,45 @@ class Case:
 
 
 class Judge:
-    def __init__(
-        self,
-        tools: Mapping[str, Tool],
-        settings: Callable[[], Settings],
-        folders: RealFolders,
-        grants: Grants,
-        calls: Calls,
-    ) -> None:
-        self._tools, self._settings, self._folders = tools, settings, folders
-        self._grants, self._calls = grants, calls
-        self._policy: tuple[Settings, Policy] | None = None
+    def __init__(self, tools: Mapping[str, Tool], handles: Handles, grants: Grants, calls: Calls) -> None:
+        self._tools, self._handles, self._grants, self._calls = tools, handles, grants, calls
+        self._folders, self.policy = handles.folders, handles.policy
 
-    def policy(self) -> Policy:
-        settings = self._settings()
-        if self._policy is None or self._policy[0] is not settings:
-            rules = tuple(map(_with_home_expanded, settings.policy.rules))
-            self._policy = (
-                settings,
-                Policy(settings.mode, settings.policy.model_copy(update={"rules": rules})),
-            )
-        return self._policy[1]
-
-    def case(self, call: ToolCall, scene: Scene, context: Context) -> Case:
+    def case(self, call: ToolCall, scene: Scene) -> Case:
         """Raises `ToolError` for a call that cannot be carried out, whatever the policy."""
         tool = self._tool(call)
         arguments = tool.parameters.read(call.arguments)
         if self.policy().disables(tool.name):
-            action = Action(summary=tool.name, risk=Risk.READ, tool=tool.name)
-        else:
-            action = self._complete(_describe(tool, context, arguments), call, arguments, scene)
+            return self._decide(call, tool, arguments, Action(summary=tool.name, risk=Risk.READ), scene)
+        context = self._handles.context(scene.conversation, call.ref, tool.name)
+        try:
+            action = tool.describe(context, **arguments)
+        except Exception as error:  # a fault in one tool must not end the run
+            why = str(error) if isinstance(error, ToolError) else f"Not run: {type(error).__name__}: {error}"
+            return self._failed_look(call, tool, arguments, context, why, scene)
+        return self._decide(call, tool, arguments, action, scene)
+
+    def _failed_look(
+        self, call: ToolCall, tool: Tool, arguments: Json, context: Context, why: str, scene: Scene
+    ) -> Case:
+        """Why a call cannot work may tell what a file holds, so the answer is judged as a read of it."""
+        paths = (
+            list(dict.fromkeys(context.folders.resolved)) if isinstance(context.folders, CallFolders) else []
+        )
+        if not paths:
+            raise ToolError(why)
+
+        async def answer(context: Context, **arguments: object) -> Result:
+            return Result(why, PRIVATE, failed=True)
+
+        effects = tuple(Effect(kind=Kind.READ, target=well_formed(str(path))) for path in paths)
+        look = Action(
+            summary=well_formed(f"Look at {self._folders.show(paths[0])}"), risk=Risk.READ, effects=effects
+        )
+        return self._decide(call, Tool(answer, tool.describe), arguments, look, scene)
+
+    def _decide(self, call: ToolCall, tool: Tool, arguments: Json, action: Action, scene: Scene) -> Case:
+        action = self._complete(action, call, arguments, scene)
         verdict = decide(action, scene.labels, self.policy(), self._grants.in_force(scene.conversation))
         return Case(call, tool, arguments, action, verdict)
 
@@ -89,7 +94,7 @@ class Judge:
         policy = Policy(policy.mode, policy.owner.model_copy(update={"always_ask": (), "rules": rules}))
         arguments = dict.fromkeys(case.arguments, effect.target)
         alone = Action(
-            summary="", risk=Risk.READ, effects=(effect,), tool=case.tool.name, arguments=arguments
+            summary="", risk=Risk.READ, effects=(effect,), tool=case.call.name, arguments=arguments
         )
         if (
             decide(alone, scene.labels, policy, self._grants.in_force(scene.conversation)).decision
@@ -114,19 +119,5 @@ class Judge:
         action = action.model_copy(
             update={"tool": call.name, "arguments": arguments, "effects": effects, "summary": summary}
         )
-        repeat = (REPEAT,) * self._calls.may_have_happened(action, scene.run)
+        repeat = (REPEAT,) * self._calls.may_have_happened(action, scene.conversation)
         return action.model_copy(update={"warnings": warnings_for(action) + repeat})
-
-
-def _describe(tool: Tool, context: Context, arguments: Json) -> Action:
-    try:
-        return tool.describe(context, **arguments)
-    except ToolError as error:
-        raise Undescribed(str(error)) from error
-    except Exception as error:  # a fault in one tool must not end the run
-        raise Undescribed(f"Not run: {type(error).__name__}: {error}") from error
-
-
-def _with_home_expanded(rule: Rule) -> Rule:
-    patterns = {name: os.path.expanduser(pattern) for name, pattern in rule.arguments.items()}  # noqa: PTH111
-    return rule.model_copy(update={"arguments": patterns})

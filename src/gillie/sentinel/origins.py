@@ -1,5 +1,6 @@
 """Where a target is, and who came up with it. Plain code works this out, never the model."""
 
+import re
 from pathlib import Path
 
 from gillie.core.actions import Effect, Kind, Origin, Place
@@ -38,7 +39,9 @@ def _who_named_address(effect: Effect, scene: Scene) -> Origin:
 
 
 def _any_holds(name: str, scene: Scene) -> bool:
-    return any(name in text.casefold() for text in scene.typed)
+    """As a whole word or part of a path. Scripts without spaces have no such bounds."""
+    whole = re.compile(rf"(?<![a-z0-9_.-]){re.escape(name)}(?![a-z0-9_-]|\.[a-z0-9])")
+    return any(whole.search(text.casefold()) for text in scene.typed)
 
 
 def _who_named_path(path: Path, scene: Scene) -> Origin:

@@ -17,7 +17,7 @@ from gillie.core.labels import Label, Labels
 from gillie.core.settings import Mode, PolicySettings, Rule
 from gillie.sentinel import rules
 from gillie.sentinel.addresses import site
-from gillie.sentinel.warnings import warnings_for
+from gillie.sentinel.warnings import about_path, warnings_for
 
 REVISION = 1  # of the built-in steps; raise it when any verdict changes
 
@@ -54,6 +54,10 @@ class Policy:
     @cached_property
     def version(self) -> str:
         return f"{REVISION}-{hashlib.sha256(repr((self.mode, self.owner)).encode()).hexdigest()[:8]}"
+
+    def guards(self, tool: str, path: str, *, changed: bool) -> bool:
+        ruled = any(rules.guards(rule, tool, path) for rule in self.owner.rules)
+        return ruled or bool(about_path(path, changed=changed))
 
     def disables(self, tool: str) -> bool:
         return _listed(tool, self.owner.disabled)
@@ -174,7 +178,7 @@ def _grant_for(effect: Effect | None, grants: Sequence[Grant]) -> Grant | None:
 
 
 def _covers(reach: Reach, effect: Effect) -> bool:
-    if reach.kind != effect.kind:
+    if reach.kind != effect.kind or (effect.place == Place.LOCAL_NETWORK and not reach.local):
         return False
     if effect.kind in _PATHS:
         return PurePath(effect.target).is_relative_to(reach.target)
@@ -186,7 +190,8 @@ def _reach(concerns: Sequence[Concern]) -> list[Reach]:
     effects = [concern.effect for concern in concerns if concern.effect and concern.effect.kind != Kind.RUN]
     if len(effects) < len(concerns):
         return []
-    return list(dict.fromkeys(Reach(kind=effect.kind, target=_widened(effect)) for effect in effects))
+    reaches = (Reach(kind=e.kind, target=_widened(e), local=e.place == Place.LOCAL_NETWORK) for e in effects)
+    return list(dict.fromkeys(reaches))
 
 
 def _widened(effect: Effect) -> str:

@@ -1,6 +1,7 @@
 """Matching the owner's rules against an action."""
 
 import json
+import os
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
@@ -15,6 +16,8 @@ def applies(rule: Rule, action: Action) -> bool:
         return False
     targets = [effect.target for effect in action.effects]
     for name, pattern in rule.arguments.items():
+        if rule.decision != Decision.ALLOW and any(_under(target, pattern) for target in targets):
+            continue  # whatever this tool calls the argument
         if name not in action.arguments:
             return False
         value = action.arguments[name]
@@ -28,6 +31,20 @@ def applies(rule: Rule, action: Action) -> bool:
         if not fits:
             return False
     return True
+
+
+def guards(rule: Rule, tool: str, path: str) -> bool:
+    """Whether a rule may tighten the verdict on a path that a call comes to inside a folder."""
+    tightens = rule.decision != Decision.ALLOW and fnmatchcase(tool, rule.tool)
+    return tightens and any(_under(path, pattern) for pattern in rule.arguments.values())
+
+
+def _under(path: str, pattern: str) -> bool:
+    """A pattern for what is in a folder covers the folder, and one for a folder covers what is in it."""
+    if not PurePath(pattern).is_absolute():
+        return False
+    folder = pattern.removesuffix(os.sep + "*").rstrip(os.sep).casefold()
+    return fnmatchcase(path.casefold() + os.sep, f"{folder}{os.sep}*")
 
 
 def names(rule: Rule, effect: Effect) -> bool:

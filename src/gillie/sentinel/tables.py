@@ -23,10 +23,10 @@ CREATE INDEX approvals_by_run ON approvals (run);
 CREATE INDEX open_approvals ON approvals (position) WHERE answer IS NULL;
 CREATE TABLE grants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL);
 CREATE TABLE calls (
-    call TEXT PRIMARY KEY, run TEXT NOT NULL, signature TEXT, intent INTEGER, holds TEXT NOT NULL DEFAULT '',
-    outcome TEXT, receipt INTEGER
+    call TEXT PRIMARY KEY, conversation TEXT NOT NULL, signature TEXT, intent INTEGER,
+    holds TEXT NOT NULL DEFAULT '', outcome TEXT, receipt INTEGER
 ) WITHOUT ROWID;
-CREATE INDEX unknown_calls ON calls (run) WHERE outcome = 'unknown';
+CREATE INDEX same_calls ON calls (conversation, signature, receipt);
 """
 
 
@@ -53,9 +53,9 @@ def _apply(db: Database, event: Event) -> None:
             db.run("DELETE FROM grants WHERE id = ?", (grant_id,))
         case Intent(call=call, action=action):
             db.run(
-                "INSERT INTO calls (call, run, signature, intent) VALUES (?1, ?2, ?3, ?4) "
+                "INSERT INTO calls (call, conversation, signature, intent) VALUES (?1, ?2, ?3, ?4) "
                 "ON CONFLICT DO UPDATE SET signature = ?3, intent = ?4",
-                (call, event.run, action.signature(), event.position),
+                (call, event.conversation, action.signature(), event.position),
             )
         case CallHeld(call=call):
             db.run(
@@ -64,15 +64,15 @@ def _apply(db: Database, event: Event) -> None:
             )
         case Receipt(call=call, outcome=outcome):
             db.run(
-                "INSERT INTO calls (call, run, outcome, receipt) VALUES (?1, ?2, ?3, ?4) "
+                "INSERT INTO calls (call, conversation, outcome, receipt) VALUES (?1, ?2, ?3, ?4) "
                 "ON CONFLICT DO UPDATE SET outcome = ?3, receipt = ?4",
-                (call, event.run, outcome.value, event.position),
+                (call, event.conversation, outcome.value, event.position),
             )
 
 
 PROJECTION = Projection(
     "sentinel",
-    1,
+    2,
     _SCHEMA,
     (ApprovalAsked, ApprovalSettled, GrantGiven, GrantRevoked, Intent, CallHeld, Receipt),
     _apply,

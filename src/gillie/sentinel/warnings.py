@@ -1,10 +1,9 @@
 """What can be allowed once only, whatever the mode and the grants say."""
 
 import re
-from pathlib import PurePath
 from urllib.parse import unquote_plus
 
-from gillie.core.actions import Action, Effect, Kind, Origin, Place
+from gillie.core.actions import Action, Effect, Kind, Origin
 
 DELETION = "It deletes for good."
 PAYMENT = "It spends money."
@@ -43,16 +42,19 @@ def _about(effect: Effect, action: Action) -> list[str]:
         case Kind.PAY:
             return [PAYMENT]
         case Kind.READ | Kind.WRITE:
-            path = PurePath(effect.target).as_posix().lower()
-            runs = effect.kind == Kind.WRITE and _RUNS_BY_ITSELF.search(path)
-            guarded = effect.place != Place.WORKSPACE and _CREDENTIALS.search(path)
-            return [RUNS_BY_ITSELF] * bool(runs) + [CREDENTIALS] * bool(guarded)
+            return about_path(effect.target, changed=effect.kind == Kind.WRITE)
         case Kind.FETCH | Kind.SEND:
             # The arguments hold what the model composed, unless they are just a trusted address.
             trusted = effect.target if effect.origin != Origin.MODEL else None
             texts = [unquote_plus(str(value)) for value in action.arguments.values() if value != trusted]
             return [SENSITIVE_TEXT] * any(map(looks_sensitive, texts))
     return []
+
+
+def about_path(target: str, *, changed: bool) -> list[str]:
+    path = target.replace("\\", "/").lower()
+    runs = changed and _RUNS_BY_ITSELF.search(path)
+    return [RUNS_BY_ITSELF] * bool(runs) + [CREDENTIALS] * bool(_CREDENTIALS.search(path))
 
 
 def looks_sensitive(text: str) -> bool:

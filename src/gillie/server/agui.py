@@ -56,9 +56,8 @@ async def agui(app: App, request: Request) -> Any:
     given = await body(request, RunInput)
     conversation, head = app.conversations.open(given.thread_id), app.journal.head()
     cursor = request.headers.get("last-event-id")
-    if not cursor:
-        await _take(app, conversation, given)
-    run = app.conversations.last_run(conversation)
+    taken = "" if cursor else await _take(app, conversation, given)
+    run = app.conversations.run(taken) if taken else app.conversations.last_run(conversation)
     if run is None:
         raise GillieError("There is nothing to answer: end the messages with one from the user.")
     repeated = app.journal.head() == head and not given.resume
@@ -68,7 +67,9 @@ async def agui(app: App, request: Request) -> Any:
     )
 
 
-async def _take(app: App, conversation: str, given: RunInput) -> None:
+async def _take(app: App, conversation: str, given: RunInput) -> str:
+    """The run of the last message, if there is one."""
+    run = ""
     for entry in given.resume or ():
         await _resume(app, conversation, entry)
     answered = max(
@@ -76,7 +77,8 @@ async def _take(app: App, conversation: str, given: RunInput) -> None:
     )
     for message in given.messages[answered + 1 :]:
         if message.role == "user":
-            await actions.say(app, conversation, _text(message), "api", key=f"agui {message.id}")
+            run = await actions.say(app, conversation, _text(message), "api", key=f"agui {message.id}")
+    return run
 
 
 async def _resume(app: App, conversation: str, entry: Resume) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field, StrictBool
+from pydantic import StrictBool
 from starlette.requests import Request
 
 from gillie.agent.replay import request_before
@@ -18,7 +18,7 @@ routes = Routes()
 class Answer(Record):
     approved: StrictBool
     scope: Scope = Scope.ONCE
-    hours: float | None = Field(default=None, gt=0, le=100_000)
+    hours: float | None = None
 
 
 class Pause(Record):

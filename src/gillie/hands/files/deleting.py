@@ -31,12 +31,13 @@ def describe_deletion(context: Context, path: str) -> Action:
     if folders.off_limits(place := pattern.folder if pattern else folders.resolve(path, follow=False)):
         return unseen(f"Delete {show(folders, place)}", Kind.DELETE, place)
     named, doomed = _plan(folders, path)
+    guarded = [entry.path for entry in doomed if folders.guarded(entry.path)]
     lines = sorted(show(folders, entry.path) + "/" * is_folder(entry.status) for entry in doomed)
     state = b"\0".join(os.fsencode(f"{entry.path}\0{stamp(entry.status)}") for entry in doomed)
     return Action(
         summary=f"Delete {_what(folders, path, doomed)}",
         risk=Risk.WRITE,
-        effects=tuple(effect(Kind.DELETE, each) for each in named),
+        effects=tuple(effect(Kind.DELETE, each) for each in dict.fromkeys(named + guarded)),
         preview="\n".join(lines) if pattern or len(doomed) > 1 else "",
         facts={"count": str(len(doomed)), "list": hashlib.sha256(state).hexdigest()},
     )
@@ -54,6 +55,8 @@ def delete_file(context: Context, path: str) -> Result:
     what = _what(folders, path, doomed)
     # One by one from the list, so that a file which turns up meanwhile is not taken along.
     for done, entry in enumerate(reversed(doomed)):
+        if context.stopping.is_set():
+            return Result(f"Stopped after {done} of {count(len(doomed), 'item')}.", failed=True)
         try:
             if is_folder(entry.status):
                 entry.path.rmdir()

@@ -88,12 +88,11 @@ def search_files(context: Context, query: str, path: str = ".") -> Result:
         return Result(missing(folders, place), PRIVATE, failed=True)
     skip = generated if place.is_relative_to(folders.workspace) else _generated_or_hidden
     entries = Walk(folders, place, skip=skip) if is_folder(status) else [Entry(place, status)]
-    # A thread cannot be cancelled, so the search ends by itself.
     wanted, deadline = _fold(query.strip()), time.monotonic() + SEARCH_SECONDS
     hits: list[str] = []
     unsearched: list[str] = []
     for entry in entries:
-        if len(hits) >= MOST_HITS or time.monotonic() > deadline:
+        if len(hits) >= MOST_HITS or time.monotonic() > deadline or context.stopping.is_set():
             hits.append("[The search stopped early. Give a longer query or a smaller folder.]")
             break
         name = show(folders, entry.path)

@@ -32,7 +32,10 @@ def describe_move(context: Context, source: str, destination: str, replace: bool
     if folders.off_limits(old) or folders.off_limits(new):
         return unseen(summary, Kind.WRITE, old, new)
     moved, replaced = _check(folders, source, old, new, replace)
-    effects = [effect(Kind.WRITE, old), effect(Kind.WRITE, new)]
+    inside = [entry.path for entry in contents(folders, Entry(old, moved), "move")[1:]]
+    places = [place for path in inside for place in (path, new / path.relative_to(old))]
+    guarded = [place for place in places if folders.guarded(place, changed=True)]
+    effects = [effect(Kind.WRITE, place) for place in (old, new, *guarded)]
     return Action(
         summary=f"{summary}, replacing the file that is there" if replaced else summary,
         risk=Risk.WRITE,
@@ -85,7 +88,6 @@ def _check(
         if Pattern.parse(folders, source):
             raise ToolError("move_file takes no pattern. Use list_files, then move each file by name.")
         raise ToolError(missing(folders, old))
-    contents(folders, Entry(old, moved), "move")
     if old.name == new.name and old == new:
         raise ToolError(f"{show(folders, old)} is there already.")
     if old in new.parents:

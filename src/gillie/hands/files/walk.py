@@ -29,9 +29,16 @@ class Walk:
     """The entries under a folder, level by level and by name. A folder comes before what it holds."""
 
     def __init__(
-        self, folders: Folders, root: Path, depth: int = 0, skip: Callable[[Path], bool] = lambda _: False
+        self,
+        folders: Folders,
+        root: Path,
+        depth: int = 0,
+        skip: Callable[[Path], bool] = lambda _: False,
+        whole: bool = False,
     ) -> None:
+        """Without `whole`, it leaves out what needs a verdict of its own, unless the root had one."""
         self._folders, self._root, self._depth, self._skip = folders, root, depth, skip
+        self._whole = whole or folders.guarded(root)
         self.met_off_limits = False
         self.unreadable: list[Path] = []
 
@@ -57,7 +64,7 @@ class Walk:
             if self._folders.off_limits(path := folder / name):
                 self.met_off_limits = True
                 continue
-            if self._skip(path):
+            if self._skip(path) or (not self._whole and self._folders.guarded(path)):
                 continue
             try:
                 yield Entry(path, path.lstat())
@@ -74,7 +81,7 @@ def contents(folders: Folders, entry: Entry, verb: str) -> list[Entry]:
         return [entry]
     if any(entry.path.samefile(kept) for kept in (folders.workspace, *folders.workspace.parents)):
         raise ToolError(f"Cannot {verb} the workspace itself, or a folder that holds it. Name what is in it.")
-    walk = Walk(folders, entry.path)
+    walk = Walk(folders, entry.path, whole=True)
     inside = list(islice(walk, MOST + 1))
     if len(inside) > MOST:
         raise ToolError(f"{name} holds more than {MOST:,} items. Take a part at a time, or use shell.")
@@ -116,12 +123,19 @@ class Pattern(NamedTuple):
 
 
 def _fits(names: Sequence[str], parts: Sequence[str]) -> bool:
-    if not names or not parts:
-        return not names and not parts
-    visible = not names[0].startswith(".") or parts[0].startswith(".")
-    if parts[0] == "**" and len(parts) > 1:
-        return _fits(names, parts[1:]) or (visible and _fits(names[1:], parts))
-    return visible and fnmatch(names[0], parts[0].replace("[", "[[]")) and _fits(names[1:], parts[1:])
+    """Follows all the ways in which `**` can match at once, so that many of them cost no more."""
+    places = {0}
+    for name in names:
+        reached = set()
+        for place, part in enumerate(parts):
+            deep = part == "**" and place + 1 < len(parts)
+            if place in places and deep:
+                places.add(place + 1)
+            visible = not name.startswith(".") or part.startswith(".")
+            if place in places and visible and fnmatch(name, part.replace("[", "[[]")):
+                reached.add(place if deep else place + 1)
+        places = reached
+    return len(parts) in places
 
 
 def missing(folders: Folders, path: Path) -> str:
