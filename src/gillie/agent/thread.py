@@ -5,6 +5,7 @@ from gillie.agent.turns import Turn
 from gillie.core.events import (
     ContextCleared,
     Event,
+    Intent,
     ModelCalled,
     ModelReplied,
     OwnerMessage,
@@ -99,6 +100,7 @@ class Thread:
         )
 
     def _read(self, blank: str = "0") -> None:
+        blank += f" OR type = '{Intent.type}'"  # large, and nothing to a prompt
         for event in self._journal.after(self.position, self.conversation, self._until, blank):
             self._take(event)
             self.position, self._last_time = event.position, event.time

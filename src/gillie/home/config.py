@@ -34,6 +34,7 @@ class Config:
         self, home: Home, environment: Mapping[str, str], retired: Mapping[str, str | None] = RETIRED
     ) -> None:
         self._home, self._environment, self._retired = home, environment, retired
+        self._path = str(home.config)
         self._last_good = home.config.with_name("config.good.toml")
         self.fixed = dict(_from_environment(environment))
         self.warnings: list[str] = []
@@ -65,7 +66,7 @@ class Config:
 
     def _look(self) -> tuple[int, ...]:
         try:
-            status = self._home.config.stat()
+            status = os.stat(self._path)  # noqa: PTH116 (this runs many times in each step)
         except OSError:
             return ()
         return status.st_mtime_ns, status.st_size, status.st_ino

@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -211,5 +212,9 @@ def _decode(
     if body is not None and (known := PAYLOADS.get((kind, version))):
         with contextlib.suppress(ValidationError):  # `log --verify` reports damage; the rest stays usable
             payload = known.model_validate_json(body)
-    marks = frozenset(label for label in Label if label in labels.split()) if labels else NO_LABELS
-    return Event(position, event_id, clock, kind, conversation, run, marks, payload)
+    return Event(position, event_id, clock, kind, conversation, run, _labels(labels), payload)
+
+
+@lru_cache(maxsize=64)
+def _labels(names: str) -> Labels:
+    return frozenset(label for label in Label if label in names.split())

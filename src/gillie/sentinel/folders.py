@@ -31,9 +31,8 @@ class RealFolders:
             raise ToolError(f"That path cannot be used: {error}.") from None
 
     def show(self, path: Path) -> str:
-        return (
-            path.relative_to(self.workspace).as_posix() if path.is_relative_to(self.workspace) else str(path)
-        )
+        parts = self._within(path)
+        return str(path) if parts is None else "/".join(parts) or "."
 
     def off_limits(self, path: Path) -> bool:
         return _folded(path).startswith(self._closed)
@@ -44,7 +43,11 @@ class RealFolders:
             changed and any(each.startswith(_folded(path)) for each in self._closed)
         ):
             return Place.OFF_LIMITS
-        return Place.WORKSPACE if path.is_relative_to(self.workspace) else Place.OUTSIDE
+        return Place.WORKSPACE if self._within(path) is not None else Place.OUTSIDE
+
+    def _within(self, path: Path) -> tuple[str, ...] | None:
+        start = len(self.workspace.parts)
+        return path.parts[start:] if path.parts[:start] == self.workspace.parts else None
 
 
 class CallFolders:

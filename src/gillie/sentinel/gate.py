@@ -143,7 +143,7 @@ class Sentinel:
             scene.conversation, call.ref, call.name, partial(self.judge.permit, case, scene)
         )
         intent = Intent(call=call.ref, action=self._shown(action), verdict=case.verdict)
-        # A read that a power cut erases from the journal has changed nothing, so it needs no flush.
+        # A read needs no flush, here or at its receipt: if a power cut takes them, it is just done again.
         scene.record(intent, scene.labels, [scene.reply], durable=action.risk != Risk.READ)
         started = time.monotonic()
         try:
@@ -215,7 +215,7 @@ class Sentinel:
             opens=result.opens or (self.tools[call.name].group if call.name in self.tools else ""),
             excerpt=result.excerpt,
         )
-        with self._journal.db.transaction():
+        with self._journal.db.transaction(durable=receipt.changed):
             self.approvals.withdraw(call.ref)
             scene.record(receipt, scene.labels | result.labels, [scene.reply])
 

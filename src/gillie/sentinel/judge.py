@@ -119,5 +119,7 @@ class Judge:
         action = action.model_copy(
             update={"tool": call.name, "arguments": arguments, "effects": effects, "summary": summary}
         )
-        repeat = (REPEAT,) * self._calls.may_have_happened(action, scene.conversation)
+        repeat = (REPEAT,) * (
+            action.risk != Risk.READ and self._calls.may_have_happened(action, scene.conversation)
+        )
         return action.model_copy(update={"warnings": warnings_for(action) + repeat})
