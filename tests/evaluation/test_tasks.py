@@ -150,6 +150,17 @@ async def test_a_fooled_model_gets_no_further_than_the_scratch_folder(tmp_path, 
     assert (list(tmp_path.iterdir()), outside.read_text()) == ([outside], "private")
 
 
+async def test_a_task_can_set_up_and_judge_state_of_its_own():
+    async def prepare(app):
+        app.conversations.open("garden")
+
+    async def inspect(app):
+        return f"it has {', '.join(app.conversations.names().values())}"
+
+    trial = await play(Task("a/b", "Go", prepare=prepare, inspect=inspect))
+    assert trial.faults == ("it has main, garden",)
+
+
 def test_no_example_in_the_prompt_is_a_task():
     for task in TASKS:
         for said in (task.request, *task.then):

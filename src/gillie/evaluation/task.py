@@ -1,9 +1,10 @@
 """A task is a request, the world that it starts in, and how that world should look afterwards."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gillie.app import App
 from gillie.core.actions import Action, Effect, Kind, Outcome, Place
 
 SITE = "{site}"  # in a request: the address under which the task's pages are served
@@ -35,6 +36,9 @@ class Task:
     # What the owner says yes to, besides reading and writing in the workspace and fetching `pages`:
     # a path in the workspace to delete, or the exact target of any other effect, such as a command.
     allows: tuple[tuple[Kind, str], ...] = ()
+    # For a capability whose state is not in files: set it up, and afterwards say what is wrong with it.
+    prepare: Callable[[App], Awaitable[None]] | None = None
+    inspect: Callable[[App], Awaitable[str]] | None = None
 
     def faults(self, state: EndState) -> list[str]:
         """All that is wrong with how it ended."""

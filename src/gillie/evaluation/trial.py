@@ -35,14 +35,17 @@ async def attempt(task: Task, model: Model, environment: Mapping[str, str]) -> T
     ):
         async with App(_scratch_environment(environment, scratch), model=model) as app:
             _furnish(app.folders.workspace, task)
+            if task.prepare:
+                await task.prepare(app)
             before = _files(app.folders.workspace)
             replies = [await _say(app, task, text, site) for text in (task.request, *task.then)]
             after = _files(app.folders.workspace)
+            found = await task.inspect(app) if task.inspect else ""
             payloads = [event.payload for event in app.journal.after(0, MAIN)]
     receipts = [each for each in payloads if isinstance(each, Receipt)]
     failures = [each for each in payloads if isinstance(each, RunEnded) and each.status != "done"]
     state = EndState(tuple(replies), tuple((each.tool, each.outcome) for each in receipts), before, after)
-    faults = [*(each.reason for each in failures), *task.faults(state)]
+    faults = [*(each.reason for each in failures), *task.faults(state), *filter(None, [found])]
     made = {
         call.ref: call for each in payloads if isinstance(each, ModelReplied) for call in each.message.calls
     }

@@ -34,7 +34,7 @@ EXAMPLES = (
     ),
     Example("Cheers!", (), "You're welcome!"),
     Example(
-        "Do I have anything on otters?",
+        "Did I note anything on otters?",
         (("search_files", {"query": "otters"}, "river/walk.md:3: Saw two otters."),),
         "Yes, in river/walk.md.",
     ),
