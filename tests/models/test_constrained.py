@@ -180,7 +180,7 @@ async def test_another_models_parallel_calls_become_one_turn_each():
         ("assistant", '{"read_file": {"path": "a.md"}}'),
         ("user", "Result: A\n\nGo on with b.md: Read a.md and b.md"),
         ("assistant", '{"read_file": {"path": "b.md"}}'),
-        ("user", "Failed: It was interrupted."),
+        ("user", "Failed: It was interrupted.\n\nTell the owner why it was not done, or correct the call."),
     ]
 
 

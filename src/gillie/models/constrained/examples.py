@@ -20,9 +20,9 @@ class Example:
 
 EXAMPLES = (
     Example(
-        "Look up the berth in ferry.pdf and put it in berth.txt.",
+        "Look up the berth at https://ferry.test/oban and put it in berth.txt.",
         (
-            ("read_file", {"path": "ferry.pdf"}, "Sails from Oban. Berth 12C."),
+            ("fetch", {"url": "https://ferry.test/oban"}, "Sails daily. Berth 12C."),
             ("write_file", {"path": "berth.txt", "content": "12C", "append": False}, "Wrote berth.txt."),
         ),
         "I put 12C in berth.txt.",
@@ -47,8 +47,13 @@ EXAMPLES = (
     Example(
         "I want gull.png named tern.png.",
         (("move_file", {"source": "gull.png", "destination": "tern.png"}, "The owner said no."),),
-        "I did not rename gull.png, because you said no.",
+        "That was not done, because you said no.",
         fails=True,
+    ),
+    Example(
+        "Use the terminal: du -h loom.csv",
+        (("shell", {"command": "du -h loom.csv"}, "9.0K"),),
+        "It printed 9.0K.",
     ),
     Example("Help me edit something.", (), "Sure. Which file, and what should change?"),
     Example(

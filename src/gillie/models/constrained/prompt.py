@@ -13,6 +13,7 @@ _RULES = """\
 Answer with one JSON object: a call of one tool, or a reply to the owner.
 You cannot see or change files and pages without a tool. When the request is done, reply.
 Tools:"""
+_AFTER_FAILURE = "\n\nTell the owner why it was not done, or correct the call."
 _DESCRIPTION_CHARACTERS = 120
 _REQUEST_CHARACTERS = 240
 
@@ -71,7 +72,9 @@ def rewritten(messages: Sequence[Message]) -> Iterator[Message]:
             made += [] if message.failed else [call]
             yield Message(role="assistant", text=write(call.name, call.arguments))
             text = f"{'Failed' if message.failed else 'Result'}: {message.content}"
-            cue = "" if message.failed or following.role == "user" else _cue(request, made)
+            cue = _AFTER_FAILURE if message.failed else _cue(request, made)
+            if following.role == "user":  # the owner has spoken since, and that counts for more
+                cue = ""
             yield Message(role="user", text=f"{text.rstrip()}{cue}", images=message.images)
         elif message.role == "user":
             request, made = (message.text, []) if message.text else (request, made)
