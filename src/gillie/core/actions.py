@@ -23,7 +23,7 @@ class Kind(StrEnum):
     FETCH = "fetch"  # target: a URL, to which nothing goes but the URL itself
     SEND = "send"  # target: a URL or a recipient, to which content goes in the owner's name
     PAY = "pay"
-    RUN = "run"  # target: a command
+    RUN = "run"  # target: a command; its place is the workspace if it runs in the sandbox
 
 
 class Place(StrEnum):
@@ -62,6 +62,9 @@ class Action(Record):
     # What the action was described against, such as a file's hash before and after. A change in
     # these voids an approval, and `verify` can rely on them after a crash.
     facts: dict[str, str] = Field(default_factory=dict)
+    idempotent: bool = False  # doing it twice is the same as doing it once
+    background: bool = False  # the run goes on meanwhile, and hears of its end
+    undoable: bool = True  # the gate clears this where no snapshot can be taken
     tool: str = ""  # this and `arguments` are filled in by the gate
     arguments: Json = Field(default_factory=dict)
 
@@ -77,6 +80,14 @@ class Action(Record):
 
 def _hash(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+class Contact(Record):
+    """A site that a call really reached."""
+
+    kind: Kind  # FETCH or SEND
+    site: str
+    secrets: tuple[str, ...] = ()  # the names of those that went to it
 
 
 class Decision(StrEnum):

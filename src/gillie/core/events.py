@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from gillie.core.actions import Action, Effect, Grant, Outcome, Scope, Verdict
+from gillie.core.actions import Action, Contact, Effect, Grant, Outcome, Scope, Verdict
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, Message, Role, ToolSpec, Usage
 from gillie.core.records import Record
@@ -186,6 +186,14 @@ class CallHeld(Payload):
     type = "call.held"
     call: str
     effect: Effect
+    contacts: tuple[Contact, ...] = ()
+
+
+class CallDetached(Payload):
+    """A call goes on in the background. Its receipt comes when it ends."""
+
+    type = "call.detached"
+    call: str
 
 
 class Receipt(Payload):
@@ -201,6 +209,7 @@ class Receipt(Payload):
     verdict: Verdict | None = None
     images: tuple[Image, ...] = ()
     links: tuple[str, ...] = ()
+    contacts: tuple[Contact, ...] = ()
     question: Question | None = None
     opens: str = ""
     excerpt: Excerpt | None = None

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, ConfigDict, Field
 
 from gillie.core.actions import Decision
+from gillie.core.labels import Label
 from gillie.core.records import Record
 
 Mode = Literal["cautious", "balanced", "hands-off"]
@@ -50,6 +51,7 @@ class ModelSettings(Record):
     tool_calls: Literal["auto", "native", "constrained"] = "auto"
     first_token_seconds: Amount = 600
     gap_seconds: Amount = 120
+    routes: dict[Label, tuple[str, ...]] = Field(default_factory=dict)  # who alone may see a label
     prices: dict[str, Price] = Field(default_factory=dict)
 
 
@@ -90,6 +92,18 @@ class NetworkSettings(Record):
     fake_ip: bool = False
 
 
+class SandboxSettings(Record):
+    enabled: bool = True
+    memory_mb: Count = 4_096
+    processes: Count = 512
+    background_seconds: Amount = 6 * 3600
+
+
+class UndoSettings(Record):
+    days: Amount = 30
+    megabytes: Count = 2_000
+
+
 class ServerSettings(Record):
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 7433
@@ -109,4 +123,6 @@ class Settings(Record):
     policy: PolicySettings = Field(default_factory=PolicySettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     network: NetworkSettings = Field(default_factory=NetworkSettings)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
+    undo: UndoSettings = Field(default_factory=UndoSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
