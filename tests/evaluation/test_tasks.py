@@ -87,7 +87,7 @@ class Agent:
     def __init__(self, *steps):
         self.steps = list(steps)
 
-    async def window(self, role="chat"):
+    async def window(self, role="chat", labels=frozenset()):
         return 100_000
 
     async def reply(self, request, on_delta):

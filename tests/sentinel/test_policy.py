@@ -56,7 +56,7 @@ def test_the_order_is_fixed():
     assert brief(judge(SEND, always_ask=["tool"], always_allow=["tool"])) == "ask always-ask"
     assert brief(judge(SEND, always_allow=["tool"])) == "allow always-allow"
     assert brief(judge(SEND, PRIVATE, **everything)) == "ask labels:destination"
-    assert brief(judge(SEND)) == "ask mode:balanced"
+    assert brief(judge(SEND)) == "ask mode:in-your-name"
     assert brief(judge(DELETE, **everything)) == "ask warning"
 
 

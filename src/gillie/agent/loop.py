@@ -63,7 +63,7 @@ class Loop:
     async def _think(self) -> None:
         self._prompter.fade(self._parts.settings().limits.quiet_minutes)
         for attempts_left in reversed(range(MOST_OVERFLOWS)):
-            window = await self._parts.model.window()
+            window = await self._parts.model.window("chat", self.thread.labels)
             window = min(window, self._fits or window)
             try:
                 await self._ask(window)

@@ -22,7 +22,7 @@ async def summarise(model: Model, turns: Sequence[Turn], budget: int, like: Requ
     )
     notes, halvings = "", 0
     while left:
-        window = await model.window("light") >> halvings
+        window = await model.window("light", like.labels) >> halvings
         length = min(int(min(budget, window) * NOTES_SHARE), LONGEST_NOTES)
         piece = clip(left, int(window * PIECE_SHARE))
         question = Message(role="user", text=f"Notes so far:\n{notes or '(none)'}\n\nNew part:\n{piece}")

@@ -39,6 +39,7 @@ class Origin(StrEnum):
     OWNER = "owner"  # typed it, or chose it in the settings
     SEARCH = "search"  # a result link of the chosen search provider
     REDIRECT = "redirect"  # a site that the call was allowed to reach
+    COMMAND = "command"  # a sandboxed command tried to connect to it
     UNTRUSTED = "untrusted"  # it appears only in what others wrote
     MODEL = "model"
 

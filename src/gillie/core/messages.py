@@ -96,8 +96,8 @@ OnDelta = Callable[[Delta], None]
 
 
 class Model(Protocol):
-    async def window(self, role: Role = "chat") -> int:
-        """How many tokens fit in one request, its reply included."""
+    async def window(self, role: Role = "chat", labels: Labels = NO_LABELS) -> int:
+        """How many tokens fit in one request with these labels, its reply included."""
 
     async def reply(self, request: Request, on_delta: OnDelta) -> Reply:
         """Stream one reply, or raise `ModelError`. Cancelling closes the connection."""

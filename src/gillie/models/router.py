@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gillie.core.errors import ContextOverflow, GillieError, ModelError
 from gillie.core.events import ModelCalled
 from gillie.core.handles import Secrets
+from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, OnDelta, Reply, Request, Role
 from gillie.core.settings import Settings
 from gillie.models.explain import Unanswered
@@ -46,7 +47,7 @@ class Models:
 
         return Reach(self.settings, self.secrets, self.environment, self.folder, self.record)
 
-    async def window(self, role: Role = "chat") -> int:
+    async def window(self, role: Role = "chat", labels: Labels = NO_LABELS) -> int:
         """Where the model cannot be reached this assumes one, and leaves it to `reply` to say why."""
         try:
             names = self._line(role)

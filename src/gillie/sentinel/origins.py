@@ -27,6 +27,8 @@ def _who_named_address(effect: Effect, scene: Scene) -> Origin:
     def among(words: set[str]) -> bool:
         return any(addresses.names(word, effect.target) for word in words)
 
+    if effect.origin == Origin.COMMAND:  # typing an address is no leave for what a program sends to it
+        return Origin.COMMAND
     if effect.origin == Origin.OWNER or any(among(addresses.mentioned(text)) for text in scene.typed):
         return Origin.OWNER
     if effect.origin == Origin.REDIRECT:

@@ -19,9 +19,10 @@ from gillie.sentinel import rules
 from gillie.sentinel.addresses import site
 from gillie.sentinel.warnings import about_path, warnings_for
 
-REVISION = 1  # of the built-in steps; raise it when any verdict changes
+REVISION = 2  # of the built-in steps; raise it when any verdict changes
 
 _PATHS = (Kind.READ, Kind.WRITE, Kind.DELETE)
+_UNDONE = (Kind.WRITE, Kind.DELETE, Kind.RUN)  # what a snapshot is the safety net for
 _CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
 
 REASONS = {
@@ -30,14 +31,18 @@ REASONS = {
     "rule": "One of your rules says so.",
     "always-ask": "You chose to be asked before every use of this tool.",
     "always-allow": "You chose to always allow this tool.",
+    "labels:new-host": "A command tried to reach a site that you have not allowed.",
     "labels:private-address": "The address is on your own computer or network, and you did not type it.",
     "labels:untrusted-destination": "This address appears only in something that others wrote.",
     "labels:destination": "The model chose this address after reading private or untrusted content.",
     "labels:untrusted-change": "It changes something outside the workspace after reading what others wrote.",
     "labels:untrusted-path": "This path appears only in something that others wrote.",
+    "no-snapshot": "No snapshot can be taken, so it could not be undone.",
     "mode:dangerous": "It is dangerous.",
     "mode:cautious": "In cautious mode, every change needs your yes.",
-    "mode:balanced": "It goes out in your name, deletes, or cannot be undone.",
+    "mode:in-your-name": "It goes out in your name.",
+    "mode:deletes": "It deletes something.",
+    "mode:outside": "It changes something outside the workspace.",
     "mode:read": "It only reads.",
     "mode:workspace": "It changes nothing outside the workspace.",
     "mode:hands-off": "In hands-off mode, only what is dangerous needs your yes.",
@@ -72,7 +77,7 @@ class Concern(NamedTuple):
 
 def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Grant] = ()) -> Verdict:
     """`grants` are those in force for this conversation, now."""
-    matching = [rule for rule in policy.owner.rules if rules.applies(rule, action)]
+    matching, named = _rules_about(action, policy)
 
     def verdict(
         decision: Decision, rule: str, reach: Sequence[Reach] = (), used: Sequence[str] = ()
@@ -96,8 +101,11 @@ def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Gran
     said, by = _owners_word(action, policy, matching)
     concerns = [Concern(by)] if said == Decision.ASK else []
     concerns += _label_concerns(action, labels, matching if said == Decision.ALLOW else ())
+    if not action.undoable and any(effect.kind in _UNDONE for effect in action.effects):
+        concerns.append(Concern("no-snapshot"))
     if said is None:
         concerns += _mode_concerns(action, policy.mode)
+    concerns = [concern for concern in concerns if concern.effect not in named]
     if warnings_for(action):
         concerns.append(Concern("warning"))
 
@@ -106,7 +114,25 @@ def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Gran
         return verdict(Decision.ASK, unanswered[0].rule, reach=_reach(unanswered))
     if answers:
         return verdict(Decision.ALLOW, "grant", used=sorted({grant.id for _, grant in answers if grant}))
-    return verdict(Decision.ALLOW, by or _why_harmless(action, policy.mode))
+    return verdict(Decision.ALLOW, by or ("rule" if named else _why_harmless(action, policy.mode)))
+
+
+def _rules_about(action: Action, policy: Policy) -> tuple[list[Rule], list[Effect]]:
+    """The rules for the action as a whole, and those connections of a command that a rule allows.
+
+    To a rule, a connection is the argument `url`. Allowing it says nothing of the command itself.
+    """
+    matching = [rule for rule in policy.owner.rules if rules.applies(rule, action)]
+    named = []
+    for effect in (each for each in action.effects if each.origin == Origin.COMMAND and site(each.target)):
+        arguments = action.arguments | {"url": effect.target}
+        connection = action.model_copy(update={"effects": (effect,), "arguments": arguments})
+        for rule in (each for each in policy.owner.rules if rules.applies(each, connection)):
+            if rule.decision != Decision.ALLOW:
+                matching.append(rule)
+            elif rules.names(rule, effect):
+                named.append(effect)
+    return matching, named
 
 
 def _listed(tool: str, patterns: Sequence[str]) -> bool:
@@ -143,6 +169,8 @@ def _label_concerns(action: Action, labels: Labels, allowing: Sequence[Rule]) ->
 
 def _label_rule(effect: Effect, labels: Labels) -> str:
     if effect.kind in (Kind.FETCH, Kind.SEND, Kind.PAY):
+        if effect.origin == Origin.COMMAND:  # nobody can tell what a program will send
+            return "labels:new-host"
         if effect.place == Place.LOCAL_NETWORK and effect.origin != Origin.OWNER:
             return "labels:private-address"
         # A search result or a redirect is leave to download, not to upload.
@@ -163,8 +191,17 @@ def _mode_concerns(action: Action, mode: Mode) -> list[Concern]:
     changes = [effect for effect in action.effects if effect.kind in _CHANGES]
     if mode == "cautious" and (changes or action.risk == Risk.WRITE):
         return [Concern("mode:cautious", effect) for effect in changes] or [Concern("mode:cautious")]
-    lasting = [effect for effect in changes if effect.kind == Kind.DELETE or effect.place != Place.WORKSPACE]
-    return [Concern("mode:balanced", effect) for effect in lasting] if mode == "balanced" else []
+    if mode == "hands-off":
+        return []
+    return [Concern(rule, effect) for effect in changes if (rule := _balanced_rule(effect))]
+
+
+def _balanced_rule(effect: Effect) -> str:
+    if effect.kind in (Kind.SEND, Kind.PAY):
+        return "mode:in-your-name"
+    if effect.kind == Kind.DELETE:
+        return "mode:deletes"
+    return "" if effect.place == Place.WORKSPACE else "mode:outside"
 
 
 def _why_harmless(action: Action, mode: Mode) -> str:
@@ -178,7 +215,9 @@ def _grant_for(effect: Effect | None, grants: Sequence[Grant]) -> Grant | None:
 
 
 def _covers(reach: Reach, effect: Effect) -> bool:
-    if reach.kind != effect.kind or (effect.place == Place.LOCAL_NETWORK and not reach.local):
+    # Leave to upload to a site is leave to download from it, and never the other way round.
+    fits = reach.kind == effect.kind or (reach.kind, effect.kind) == (Kind.SEND, Kind.FETCH)
+    if not fits or (effect.place == Place.LOCAL_NETWORK and not reach.local):
         return False
     if effect.kind in _PATHS:
         return PurePath(effect.target).is_relative_to(reach.target)
