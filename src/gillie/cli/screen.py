@@ -35,6 +35,7 @@ def card(approval: Json) -> str:
     lines += [f"  │ {line}" for line in plain(approval["preview"]).splitlines()]
     lines += [styled(f"  ! {one_line(warning)}", YELLOW) for warning in approval["warnings"]]
     lines.append(f"  Why: {one_line(approval['reason'])}")
+    lines += [f"  {one_line(origin, 500)}" for origin in approval["origins"]]
     reach = "; ".join(one_line(each, 500) for each in approval["reach"])
     lines.append(f"  A lasting yes would allow: {reach}" if reach else "  A yes is for this once.")
     return "\n".join(lines)

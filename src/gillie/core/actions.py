@@ -17,7 +17,7 @@ class Risk(StrEnum):
 
 
 class Kind(StrEnum):
-    READ = "read"  # target: an absolute path
+    READ = "read"  # target: an absolute path, or a resource such as calendar:/work
     WRITE = "write"
     DELETE = "delete"
     FETCH = "fetch"  # target: a URL, to which nothing goes but the URL itself
@@ -51,6 +51,10 @@ class Effect(Record):
     target: str
     place: Place = Place.OUTSIDE
     origin: Origin = Origin.MODEL
+    # A tool that sends also states these two. The gate reads them, and neither is stored.
+    known_as: str = Field(default="", exclude=True)  # the recipient's name in the owner's own contacts
+    text: str = Field(default="", exclude=True)  # all that the recipient will read
+    links: tuple[str, ...] = ()  # those in the text that the owner did not type
 
 
 class Action(Record):

@@ -10,7 +10,7 @@ from gillie.core.events import Event, ModelCalled, ModelReplied, Notice, OwnerMe
 from gillie.core.messages import Request
 from gillie.core.records import Json
 from gillie.core.settings import Settings
-from gillie.sentinel import grants
+from gillie.sentinel import grants, origins
 from gillie.sentinel.approvals import Approval
 
 LONGEST_RESULT = 4_000
@@ -58,6 +58,7 @@ def approval(app: App, each: Approval) -> Json:
         "run": each.run,
         "reason": verdict.reason,
         "warnings": list(action.warnings),
+        "origins": origins.sentences(action),
         "preview": action.preview,
         "reach": [grants.describe(reach) for reach in verdict.reach],
         "expires": iso(app, each.asked.expires),

@@ -14,6 +14,13 @@ _WORDS = (
     re.compile(r"[!#-;=?-~]+"),
     re.compile(r"https?://[^\s<>\"()\]]+"),
 )
+# What a mail or chat program would make clickable. Most endings of a bare name are also those of files.
+_LINK = re.compile(
+    r"(?<![a-z0-9@._-])(?:[a-z][a-z0-9+]{1,15}://|www\.|(?:[a-z0-9-]{1,63}\.){1,8}"
+    r"(?=(?:com|org|net|edu|gov|info|biz|io|co|me|app|dev|xyz|cn|de|fr|ru|uk)(?![a-z0-9@_-])|[a-z]{2,24}[/?]\w))"
+    r"[^\s<>\"“”「」，。；！？（）]+",
+    re.IGNORECASE,
+)
 
 
 def site(url: str) -> str:
@@ -44,6 +51,12 @@ def mentioned(text: str) -> set[str]:
     words = {word for pattern in _WORDS for word in pattern.findall(text) if "." in word or ":" in word}
     bare = {word.lstrip("([{'`*") for word in words}
     return bare | {word.rstrip(".,;:!?'`*") for word in bare} | {word.rstrip(".,;:!?'`*)]}") for word in bare}
+
+
+def links(text: str) -> list[str]:
+    """The links in a message, each with a scheme."""
+    found = (link.rstrip(".,;:!?'`*)]}") for link in _LINK.findall(text))
+    return list(dict.fromkeys(link if "://" in link[:19] else f"https://{link}" for link in found))
 
 
 def names(word: str, target: str) -> bool:

@@ -3,16 +3,28 @@
 import re
 from pathlib import Path
 
-from gillie.core.actions import Effect, Kind, Origin, Place
+from gillie.core.actions import Action, Effect, Kind, Origin, Place
 from gillie.core.gate import Scene
 from gillie.sentinel import addresses
 from gillie.sentinel.folders import RealFolders
+
+_PATHS = (Kind.READ, Kind.WRITE, Kind.DELETE)
+MOST_LINKS = 5  # on a card
+
+_SENTENCES = {
+    Origin.OWNER: "You named {} yourself.",
+    Origin.SEARCH: "{} is a link in the search results.",
+    Origin.REDIRECT: "A redirect led to {}.",
+    Origin.COMMAND: "A command tried to reach {}.",
+    Origin.UNTRUSTED: "{} appears only in a page or other content that I read.",
+    Origin.MODEL: "I composed the address {} myself.",
+}
 
 
 def locate(effect: Effect, scene: Scene, folders: RealFolders) -> Effect:
     if effect.kind == Kind.RUN:
         return effect
-    if effect.kind in (Kind.READ, Kind.WRITE, Kind.DELETE):
+    if effect.kind in _PATHS:
         path = Path(effect.target)
         place = folders.place(path, changed=effect.kind != Kind.READ)
         origin = _who_named_path(path, scene) if place == Place.OUTSIDE else Origin.MODEL
@@ -20,7 +32,32 @@ def locate(effect: Effect, scene: Scene, folders: RealFolders) -> Effect:
         private = addresses.site(effect.target) and addresses.looks_private(effect.target)
         place = Place.LOCAL_NETWORK if private else effect.place
         origin = _who_named_address(effect, scene)
-    return Effect(kind=effect.kind, target=effect.target, place=place, origin=origin)
+    links = _foreign_links(effect.text, scene)
+    return Effect(kind=effect.kind, target=effect.target, place=place, origin=origin, links=links)
+
+
+def sentences(action: Action) -> list[str]:
+    """Where each destination came from, for an approval. A path counts only if others named it."""
+    said = []
+    for effect in action.effects:
+        if effect.kind != Kind.RUN and (effect.kind not in _PATHS or effect.origin == Origin.UNTRUSTED):
+            said.append(_SENTENCES[effect.origin].format(_short(effect)))
+        said += [
+            f"The message links to {link}, which you did not type." for link in effect.links[:MOST_LINKS]
+        ]
+    return list(dict.fromkeys(said))
+
+
+def _short(effect: Effect) -> str:
+    """Of a composed address, the part after the site is what matters most."""
+    whole = effect.origin in (Origin.OWNER, Origin.MODEL)
+    return effect.target if whole else addresses.site(effect.target) or effect.target
+
+
+def _foreign_links(text: str, scene: Scene) -> tuple[str, ...]:
+    found = addresses.links(text)
+    typed = {addresses.exact(link) for said in scene.typed for link in addresses.links(said)} if found else ()
+    return tuple(link for link in found if addresses.exact(link) not in typed)
 
 
 def _who_named_address(effect: Effect, scene: Scene) -> Origin:
@@ -30,6 +67,9 @@ def _who_named_address(effect: Effect, scene: Scene) -> Origin:
     if effect.origin == Origin.COMMAND:  # typing an address is no leave for what a program sends to it
         return Origin.COMMAND
     if effect.origin == Origin.OWNER or any(among(addresses.mentioned(text)) for text in scene.typed):
+        return Origin.OWNER
+    # Only a name from the owner's contacts counts, or a stranger could call themselves "the".
+    if effect.known_as.strip() and _any_holds(effect.known_as.casefold(), scene):
         return Origin.OWNER
     if effect.origin == Origin.REDIRECT:
         return Origin.REDIRECT

@@ -35,6 +35,7 @@ REASONS = {
     "labels:private-address": "The address is on your own computer or network, and you did not type it.",
     "labels:untrusted-destination": "This address appears only in something that others wrote.",
     "labels:destination": "The model chose this address after reading private or untrusted content.",
+    "labels:link": "The message holds a link that you did not type.",
     "labels:untrusted-change": "It changes something outside the workspace after reading what others wrote.",
     "labels:untrusted-path": "This path appears only in something that others wrote.",
     "no-snapshot": "No snapshot can be taken, so it could not be undone.",
@@ -101,6 +102,9 @@ def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Gran
     said, by = _owners_word(action, policy, matching)
     concerns = [Concern(by)] if said == Decision.ASK else []
     concerns += _label_concerns(action, labels, matching if said == Decision.ALLOW else ())
+    # A link can mislead its reader, or carry data to its site, however well the recipient is known.
+    if labels and any(effect.links for effect in action.effects):
+        concerns.append(Concern("labels:link"))
     if not action.undoable and any(effect.kind in _UNDONE for effect in action.effects):
         concerns.append(Concern("no-snapshot"))
     if said is None:
