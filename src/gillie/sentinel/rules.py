@@ -8,6 +8,7 @@ from pathlib import PurePath
 from gillie.core.actions import Action, Decision, Effect, Kind
 from gillie.core.settings import Rule
 from gillie.sentinel.addresses import exact, site
+from gillie.sentinel.bash import patterns
 
 
 def applies(rule: Rule, action: Action) -> bool:
@@ -22,7 +23,10 @@ def applies(rule: Rule, action: Action) -> bool:
             return False
         value = action.arguments[name]
         written = value if isinstance(value, str) else json.dumps(value)
-        if rule.decision != Decision.ALLOW:
+        if name == "command" and isinstance(value, str):
+            allowing = rule.decision == Decision.ALLOW
+            fits = patterns.allows(pattern, value) if allowing else patterns.catches(pattern, value)
+        elif rule.decision != Decision.ALLOW:
             fits = any(_fits(form.casefold(), pattern.casefold()) for form in (written, *targets))
         elif targets and _is_place(pattern):
             fits = all(_fits(target, pattern) for target in targets)

@@ -1,18 +1,43 @@
 """What can be allowed once only, whatever the mode and the grants say."""
 
+import posixpath
 import re
+from functools import lru_cache
 from urllib.parse import unquote_plus
 
-from gillie.core.actions import Action, Effect, Kind, Origin
+from gillie.core.actions import Action, Effect, Kind, Origin, Place
+from gillie.sentinel.bash.destructive import Harm, harm
+from gillie.sentinel.bash.downloads import runs_foreign_code
+from gillie.sentinel.bash.model import Command
+from gillie.sentinel.bash.reading import read
+from gillie.sentinel.bash.words import after_options, has_option
+from gillie.sentinel.bash.writing import written
 
-DELETION = "It deletes for good."
+# The app translates these by their exact text.
+DELETION = "It deletes files."
+DELETION_FOR_GOOD = "It deletes for good."
 PAYMENT = "It spends money."
 RUNS_BY_ITSELF = "It changes a file that runs by itself."
 CREDENTIALS = "It touches a file that usually holds passwords or keys."
 SENSITIVE_TEXT = "What would go out looks like a secret, a card number or an ID number."
+DISCARDS = "It erases data or discards work."
+STOPS_PROGRAMS = "It stops running programs."
+BULK_PERMISSIONS = "It changes who may use many files at once."
+DOWNLOAD_AND_RUN = "It runs code that it downloads or decodes."
+HIDDEN_PROGRAM = "What it runs cannot be told from its text."
+UNREADABLE = "This command could not be read, so it could do anything."
+FULL_POWER = "This command runs outside any sandbox, with your full power over this computer."
+
+_HARMS = {
+    Harm.FILES: DELETION,
+    Harm.DATA: DISCARDS,
+    Harm.PROCESSES: STOPS_PROGRAMS,
+    Harm.PERMISSIONS: BULK_PERMISSIONS,
+}
 
 _RUNS_BY_ITSELF = re.compile(
-    r"/\.git/(hooks(/|$)|config$)|/\.husky/|/\.vscode/tasks\.json$|/\.config/(autostart|systemd|fish)(/|$)"
+    r"/\.git/(hooks(/(?![^/]*\.sample$)|$)|config$)|/\.husky/|/\.vscode/tasks\.json$"
+    r"|/\.config/(autostart|systemd|fish)(/|$)"
     r"|/\.(envrc|profile|bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|xprofile|gitconfig)$"
     r"|/launch(agents|daemons)(/|$)|/start menu/programs/startup(/|$)|/cron(\.\w+|tabs?)(/|$)|/\.git$"
 )
@@ -32,6 +57,8 @@ _CARD = re.compile(r"(?<!\d)(?:3[47]\d\d[ -]?\d{6}[ -]?\d{5}|[2-6]\d{3}(?:[ -]?\
 def warnings_for(action: Action) -> tuple[str, ...]:
     """The tool's own warnings, and those that follow from the effects."""
     found = [warning for effect in action.effects for warning in _about(effect, action)]
+    if not action.undoable:
+        found = [DELETION_FOR_GOOD if warning == DELETION else warning for warning in found]
     return tuple(dict.fromkeys((*action.warnings, *found)))
 
 
@@ -41,6 +68,8 @@ def _about(effect: Effect, action: Action) -> list[str]:
             return [DELETION]
         case Kind.PAY:
             return [PAYMENT]
+        case Kind.RUN:
+            return [FULL_POWER] * (effect.place != Place.WORKSPACE) + list(about_command(effect.target))
         case Kind.READ | Kind.WRITE:
             return about_path(effect.target, changed=effect.kind == Kind.WRITE)
         case Kind.FETCH | Kind.SEND:
@@ -49,6 +78,28 @@ def _about(effect: Effect, action: Action) -> list[str]:
             texts = [unquote_plus(str(value)) for value in action.arguments.values() if value != trusted]
             return [SENSITIVE_TEXT] * any(map(looks_sensitive, texts))
     return []
+
+
+@lru_cache(maxsize=64)
+def about_command(text: str) -> tuple[str, ...]:
+    """What the text of a command warns of, wherever it runs."""
+    line = read(text)
+    found = [_HARMS[kind] for command in line.commands if (kind := harm(command))]
+    if runs_foreign_code(line):
+        found.append(DOWNLOAD_AND_RUN)
+    elif line.hidden:
+        found.append(HIDDEN_PROGRAM)
+    found += [RUNS_BY_ITSELF] * any(map(_plants, line.commands)) + [UNREADABLE] * line.unreadable
+    return tuple(dict.fromkeys(found))
+
+
+def _plants(command: Command) -> bool:
+    """Whether it visibly writes a file that runs by itself."""
+    if command.program == "crontab":
+        given = after_options(command.words[1:], "-u") or command.upstream or command.stdin
+        return bool(given) and not has_option(command.arguments, "lr")
+    paths = (posixpath.normpath(f"/{path}") for path in written(command))
+    return any(RUNS_BY_ITSELF in about_path(path, changed=True) for path in paths)
 
 
 def about_path(target: str, *, changed: bool) -> list[str]:
