@@ -125,6 +125,7 @@ class ModelCalled(Payload):
     cost: float | None
     seconds: float
     error: str = ""
+    local: bool = False  # its server was on this computer
 
 
 class Summarised(Payload):

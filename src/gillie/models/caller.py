@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 from gillie.core.errors import ContextOverflow
 from gillie.core.events import ModelCalled
@@ -22,6 +23,7 @@ from gillie.models.quirks import Lessons
 from gillie.models.remedies import remedy
 from gillie.models.retries import wait_to_retry
 from gillie.models.transport import Transport
+from gillie.wire.hosts import is_loopback
 
 _MOST_REMEDIES = 10
 
@@ -97,6 +99,7 @@ class Caller:
                 cost=cost(self.endpoint, draft, usage, self.settings),
                 seconds=time.monotonic() - started,
                 error=error,
+                local=is_loopback(urlsplit(self.endpoint.base_url).hostname or ""),
             )
             self.record(called, draft.request)
 

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Sequence
 
 from gillie.core.errors import ModelError
+from gillie.core.labels import Labels
 from gillie.core.messages import Image, OnDelta, Request, Usage
 from gillie.core.records import Json
 from gillie.models.caller import Caller
@@ -27,11 +28,11 @@ class _Answer(Draft):
         self.whole = self.closed = True
 
 
-async def embed(caller: Caller, texts: Sequence[str]) -> list[list[float]]:
+async def embed(caller: Caller, texts: Sequence[str], labels: Labels) -> list[list[float]]:
     vectors: list[list[float]] = []
     for start in range(0, len(texts), _BATCH):
         batch = list(texts[start : start + _BATCH])
-        request = Request("\n".join(batch), (), role="embeddings")
+        request = Request("\n".join(batch), (), role="embeddings", labels=labels)
         data = await _post(caller, "embeddings", request, {"input": batch, "encoding_format": "float"})
         if len(data) != len(batch) or not all(isinstance(each.get("embedding"), list) for each in data):
             raise ModelError(
@@ -41,8 +42,8 @@ async def embed(caller: Caller, texts: Sequence[str]) -> list[list[float]]:
     return vectors
 
 
-async def draw(caller: Caller, prompt: str) -> Image:
-    request = Request(prompt, (), role="images")
+async def draw(caller: Caller, prompt: str, labels: Labels) -> Image:
+    request = Request(prompt, (), role="images", labels=labels)
     # OpenAI's own models always answer in base64, and refuse to be asked for it.
     form = {} if "gpt-image" in caller.endpoint.model else {"response_format": "b64_json"}
     for entry in await _post(caller, "images/generations", request, {"prompt": prompt} | form):

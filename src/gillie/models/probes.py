@@ -4,6 +4,7 @@ from functools import partial
 
 from gillie.core.errors import GillieError
 from gillie.core.probes import Finding, Probe
+from gillie.models import routes
 from gillie.models.endpoint import provider_of
 from gillie.models.explain import Unanswered
 from gillie.models.failures import Cause, Failure
@@ -11,7 +12,8 @@ from gillie.models.router import Models
 
 
 def probes(models: Models) -> list[Probe]:
-    return [Probe("model", partial(_main, models)), Probe("other models", partial(_others, models))]
+    found = [Probe("model", partial(_main, models)), Probe("other models", partial(_others, models))]
+    return found + [Probe("routes", partial(_routes, models))] * bool(models.settings().models.routes)
 
 
 async def _main(models: Models) -> Finding:
@@ -35,6 +37,21 @@ async def _others(models: Models) -> Finding:
     if faults:
         return Finding("warning", " ".join(dict.fromkeys(faults)))
     return Finding("ok", f"{', '.join(names)} can be reached." if names else "None are set.")
+
+
+async def _routes(models: Models) -> Finding:
+    """Each label by itself must have a model that works. Labels that share none are only a warning."""
+    settings, findings = models.settings(), {}
+    for label in settings.models.routes:
+        try:
+            findings[label] = await _look(models, models.line("chat", frozenset({label}))[0])
+        except GillieError as error:
+            return Finding("failed", f"The route for {label} content has no usable model. {error}")
+    if not routes.listed(settings, together := frozenset(settings.models.routes)):
+        content = routes.content(settings, together)
+        return Finding("warning", f"No model may see {content} together: add one to each of those routes.")
+    said = " ".join(f"For {label} content: {each.detail}" for label, each in findings.items())
+    return Finding("ok" if all(each.state == "ok" for each in findings.values()) else "warning", said)
 
 
 async def _look(models: Models, name: str) -> Finding:

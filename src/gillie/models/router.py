@@ -1,4 +1,4 @@
-"""Sends each request to the model for its role, and to the fallbacks when that one fails."""
+"""Sends each request to the model for its role, and to the fallbacks, as far as its labels allow."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +12,7 @@ from gillie.core.handles import Secrets
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, OnDelta, Reply, Request, Role
 from gillie.core.settings import Settings
+from gillie.models import routes
 from gillie.models.explain import Unanswered
 from gillie.models.failures import Cause
 from gillie.models.windows import ASSUMED
@@ -50,15 +51,15 @@ class Models:
     async def window(self, role: Role = "chat", labels: Labels = NO_LABELS) -> int:
         """Where the model cannot be reached this assumes one, and leaves it to `reply` to say why."""
         try:
-            names = self._line(role)
+            names = self._by_health(self.line(role, labels))
             due = [names[0], *(name for name in names[1:] if _holds(self._tight, name))]
             return min([await self.reach.window(name) for name in due])
         except GillieError:
             return ASSUMED
 
     async def reply(self, request: Request, on_delta: OnDelta) -> Reply:
-        names, errors = self._line(request.role), dict[str, GillieError]()
-        for name in names:
+        names, errors = self.line(request.role, request.labels), dict[str, GillieError]()
+        for name in self._by_health(names):
             try:
                 reply = await self.reach.reply(name, request, on_delta)
             except ContextOverflow:
@@ -71,21 +72,26 @@ class Models:
             else:
                 self._resting.pop(name, None)
                 return self._with_notices(reply, request, [_fell_back(e, name) for e in errors.values()][:1])
-        first = errors[self.name(request.role)]
+        first = errors[names[0]]
+        if routes.routed(self.settings(), request.labels) and isinstance(first, Unanswered):
+            content = routes.content(self.settings(), request.labels)
+            raise ModelError(
+                f"{first.what}, and no other model that may see {content} answered: {first.step}."
+            )
         if len(names) > 1 and isinstance(first, Unanswered):
             raise ModelError(f"{first.what}, and no fallback model answered: {first.step}.")
         raise first
 
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+    async def embed(self, texts: Sequence[str], labels: Labels = NO_LABELS) -> list[list[float]]:
         """One vector a text. There is no fallback, since another model's vectors would not compare."""
         from gillie.models import media
 
-        return await media.embed(await self.reach.caller(self.name("embeddings")), texts)
+        return await media.embed(await self.reach.caller(self._only("embeddings", labels)), texts, labels)
 
-    async def draw(self, prompt: str) -> Image:
+    async def draw(self, prompt: str, labels: Labels = NO_LABELS) -> Image:
         from gillie.models import media
 
-        return await media.draw(await self.reach.caller(self.name("images")), prompt)
+        return await media.draw(await self.reach.caller(self._only("images", labels)), prompt, labels)
 
     async def close(self) -> None:
         if "reach" in vars(self):
@@ -100,9 +106,26 @@ class Models:
             raise ModelError("No model is set: run `gillie setup` to choose one.")
         return own or settings.model
 
-    def _line(self, role: Role) -> list[str]:
-        settings = self.settings()
-        names = dict.fromkeys(filter(None, [self.name(role), settings.model, *settings.models.fallbacks]))
+    def _only(self, role: Role, labels: Labels) -> str:
+        """A role that no other model can stand in for."""
+        settings, name = self.settings(), self.name(role)
+        if not routes.allows(settings, labels, name):
+            raise ModelError(
+                f"{name} may not see {routes.content(settings, labels)}, so nothing was sent: "
+                f"add it to the setting `models.routes`, or choose another for `models.{role}`."
+            )
+        return name
+
+    def line(self, role: Role, labels: Labels) -> list[str]:
+        """The model to ask and its fallbacks. The labels allow each of them."""
+        settings, usual = self.settings(), self.name(role)
+        first = [usual] if routes.allows(settings, labels, usual) else routes.listed(settings, labels)[:1]
+        if not first:
+            raise routes.nowhere(settings, labels)
+        names = dict.fromkeys(filter(None, [*first, settings.model, *settings.models.fallbacks]))
+        return [name for name in names if routes.allows(settings, labels, name)]
+
+    def _by_health(self, names: list[str]) -> list[str]:
         return sorted(names, key=lambda name: _holds(self._resting, name))
 
     def _with_notices(self, reply: Reply, request: Request, news: list[str]) -> Reply:

@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gillie.app import App
-from gillie.server import access, agui, conversations, oversight, settings, setup
+from gillie.server import access, agui, conversations, oversight, policy, settings, setup
 from gillie.server.routing import problem
 
 STATIC = Path(__file__).with_name("static")
@@ -21,6 +21,7 @@ ROUTES = [
     *agui.routes,
     *conversations.routes,
     *oversight.routes,
+    *policy.routes,
     *settings.routes,
     *setup.routes,
 ]

@@ -1,0 +1,43 @@
+"""Routing by label: the setting `models.routes` names the only models that may see each label."""
+
+from gillie.core.errors import ModelError
+from gillie.core.labels import Label, Labels
+from gillie.core.settings import Settings
+
+
+def routed(settings: Settings, labels: Labels) -> list[Label]:
+    """Those of the labels that have a route. An empty route is one that allows no model."""
+    return [label for label in settings.models.routes if label in labels]
+
+
+def allows(settings: Settings, labels: Labels, name: str) -> bool:
+    forms = {name, name.partition(":")[0]}
+    return all(forms.intersection(settings.models.routes[label]) for label in routed(settings, labels))
+
+
+def listed(settings: Settings, labels: Labels) -> list[str]:
+    """The models for conversation that every route allows, in the owner's order."""
+    entries = [entry for label in routed(settings, labels) for entry in settings.models.routes[label]]
+    others = {settings.models.embeddings, settings.models.images}
+    names = dict.fromkeys(name for entry in entries for name in named(settings, entry) if name not in others)
+    return [name for name in names if allows(settings, labels, name)]
+
+
+def named(settings: Settings, entry: str) -> list[str]:
+    """A provider alone stands for those of its models that the settings name elsewhere."""
+    if ":" in entry:
+        return [entry]
+    models = settings.models
+    known = (settings.model, *models.fallbacks, models.light, models.screen, models.embeddings, models.images)
+    return [name for name in known if name and name.partition(":")[0] == entry]
+
+
+def content(settings: Settings, labels: Labels) -> str:
+    return f"{' and '.join(routed(settings, labels))} content"
+
+
+def nowhere(settings: Settings, labels: Labels) -> ModelError:
+    return ModelError(
+        f"No model may see {content(settings, labels)}, so nothing was sent: "
+        "name one as provider:model in the setting `models.routes`."
+    )
