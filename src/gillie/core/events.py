@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from gillie.core.actions import Action, Contact, Effect, Grant, Outcome, Scope, Verdict
+from gillie.core.changes import FileChange
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, Message, Role, ToolSpec, Usage
 from gillie.core.records import Record
@@ -195,6 +196,54 @@ class CallDetached(Payload):
 
     type = "call.detached"
     call: str
+
+
+class CallChanged(Payload):
+    """A call changed files. The whole list is in the `files.changed` events of its snapshot."""
+
+    type = "call.changed"
+    call: str
+    snapshot: str
+    count: int
+    paths: tuple[str, ...] = ()  # the first few, as people write them
+    undoable: bool = True  # all of it
+    kept_bytes: int = 0
+
+
+class FilesChanged(Payload):
+    """A part of that list. It belongs to no conversation, so reading one never pays for it."""
+
+    type = "files.changed"
+    snapshot: str
+    changes: tuple[FileChange, ...]
+    recovered: bool = False  # found after a crash, so some of it may be the owner's work
+
+
+class FilesRestored(Payload):
+    """These changes were reversed. It belongs to no conversation either."""
+
+    type = "files.restored"
+    snapshot: str
+    changes: tuple[FileChange, ...]
+
+
+class CallUndone(Payload):
+    """A tool's own `undo` reversed this call."""
+
+    type = "call.undone"
+    call: str
+
+
+class RunUndone(Payload):
+    """Comes after the end of the run that it names, and again if a later undo reverses more."""
+
+    type = "run.undone"
+    text: str  # it names no file, so it has no labels
+    reversed: int = 0
+    conflicts: int = 0
+    irreversible: int = 0
+    failed: int = 0
+    rescued: str = ""  # the folder with the later versions that it overwrote
 
 
 class Receipt(Payload):

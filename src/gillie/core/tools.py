@@ -36,6 +36,7 @@ class Result:
     images: tuple[Image, ...] = ()
     links: tuple[str, ...] = ()  # result links of the chosen search provider
     failed: bool = False  # it ran and went wrong, like a command that exits with 1
+    unknown: bool = False  # it was cut short, and may have taken effect
     question: Question | None = None  # the run waits for the owner's answer
     opens: str = ""  # a group of tools to show from now on
     excerpt: Excerpt | None = None
@@ -44,6 +45,7 @@ class Result:
 Function = Callable[..., Result | Awaitable[Result]]
 Describe = Callable[..., Action]
 Verify = Callable[[Context, Action], bool]
+Reverse = Callable[[Context, Action], Awaitable[str]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Tool:
 
     A plain function runs in a thread. `describe` changes nothing, and raises `ToolError` for a call
     that cannot work. `verify` reads back whether the recorded action has taken effect; it is also
-    asked after a crash, so it relies on the action alone.
+    asked after a crash, so it relies on the action alone. `undo` reverses what a call did apart from
+    files, and says so in a sentence or raises `ToolError`; a crash may make it run twice.
     """
 
     function: Function
@@ -61,6 +64,7 @@ class Tool:
     group: str = ALWAYS_OPEN
     timeout: float = 60.0
     description: str = ""  # in place of the docstring
+    undo: Reverse | None = None
 
     @property
     def name(self) -> str:
