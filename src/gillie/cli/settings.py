@@ -10,6 +10,7 @@ import cyclopts
 from gillie.cli.terminal import FAILED, JsonFlag, interactive, opened, print_json, print_list, read_input
 from gillie.core.errors import GillieError
 from gillie.desk import actions, views
+from gillie.desk.secrets import store
 from gillie.doctor.examine import examine
 from gillie.home.config import Config, flatten, from_text
 from gillie.home.folder import Home
@@ -54,17 +55,19 @@ async def _change(name: str, value: Any, as_json: bool) -> None:
 
 
 @secret.command(name="set")
-async def set_secret(name: str, /, *, host: str, json: JsonFlag = False) -> None:
+async def set_secret(name: str, /, *, host: str, lent: bool = True, json: JsonFlag = False) -> None:
     """Store a secret, read from standard input.
 
     Parameters
     ----------
     host
-        The only host that it may be sent to.
+        The only host that it may be sent to. With a port, only that port.
+    lent
+        Give the model and its commands a stand-in for it, as $NAME.
     """
     value = getpass.getpass(f"Value of {name}: ") if interactive() else read_input(4 * LONGEST_SECRET + 4)
     async with opened() as app:
-        app.vault.set(name, value.rstrip("\r\n"), host)
+        store(app, name, value.removeprefix("\ufeff").rstrip("\r\n"), host, lent)
         _print_secrets(views.secrets(app), json)
 
 
@@ -86,7 +89,9 @@ async def delete_secret(name: str, /, *, json: JsonFlag = False) -> None:
 
 
 def _print_secrets(rows: list[dict[str, Any]], as_json: bool) -> None:
-    print_list(rows, ("name", "host"), as_json, "The vault is empty.")
+    if not as_json:
+        rows = [row | {"lent": "lent, as a stand-in" if row["lent"] else "not lent"} for row in rows]
+    print_list(rows, ("name", "host", "lent"), as_json, "The vault is empty.")
 
 
 async def doctor(*, json: JsonFlag = False) -> int:

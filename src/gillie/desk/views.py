@@ -158,7 +158,8 @@ def settings(current: Settings) -> Json:
 
 
 def secrets(app: App) -> list[Json]:
-    return [{"name": name, "host": secret.host} for name, secret in app.vault.all().items()]
+    lent = app.vault.stand_ins()
+    return [{"name": name, "host": each.host, "lent": name in lent} for name, each in app.vault.all().items()]
 
 
 def _receipts(events: Sequence[Event]) -> list[Json]:

@@ -9,7 +9,9 @@ from gillie import __version__
 from gillie.app import App
 from gillie.core.records import Record
 from gillie.desk import actions, attachments, views
+from gillie.desk.secrets import store
 from gillie.doctor.examine import examine
+from gillie.sentinel.probes import sandbox_state
 from gillie.server.routing import Routes, body
 
 routes = Routes()
@@ -22,6 +24,7 @@ class Changes(Record):
 class NewSecret(Record):
     value: str
     host: str
+    lent: bool = True
 
 
 @routes.add("GET", "/api/health")
@@ -46,6 +49,7 @@ async def state(app: App, request: Request) -> Any:
             "attachment_bytes": attachments.LARGEST_ATTACHMENT,
         },
         "spent_today": app.spent_today(),
+        "sandbox": sandbox_state(app.sentinel.handles)._asdict(),
         "cursor": app.journal.head(),
     }
 
@@ -63,7 +67,12 @@ async def change_settings(app: App, request: Request) -> Any:
 @routes.add("GET", "/api/tools")
 async def tools(app: App, request: Request) -> Any:
     return [
-        {"name": tool.name, "description": tool.spec.description, "group": tool.group}
+        {
+            "name": tool.name,
+            "description": tool.spec.description,
+            "group": tool.group,
+            "arguments": list(tool.spec.parameters["properties"]),
+        }
         for tool in app.sentinel.tools.values()
     ]
 
@@ -76,7 +85,7 @@ async def secrets(app: App, request: Request) -> Any:
 @routes.add("PUT", "/api/secrets/{name}")
 async def set_secret(app: App, request: Request) -> Any:
     secret = await body(request, NewSecret)
-    app.vault.set(request.path_params["name"], secret.value, secret.host)
+    store(app, request.path_params["name"], secret.value, secret.host, secret.lent)
     return views.secrets(app)
 
 

@@ -12,6 +12,7 @@ from gillie.core.labels import UNTRUSTED
 from gillie.core.tools import Result, tool
 from gillie.hands import documents
 from gillie.hands.documents import HEAD, PART, Document, not_text, recognise, size
+from gillie.hands.web.headers import checked_headers
 from gillie.text.decoding import decode, is_text
 
 LARGEST = 20_000_000
@@ -42,16 +43,21 @@ def address(url: str) -> str:
     return url
 
 
-def describe_fetch(context: Context, url: str, part: int = 1) -> Action:
+def describe_fetch(
+    context: Context, url: str, part: int = 1, headers: dict[str, str] | None = None
+) -> Action:
     url = address(url)
-    return Action(summary=f"Fetch {url}", risk=Risk.READ, effects=(Effect(kind=Kind.FETCH, target=url),))
+    sent = ", ".join(f"{name}: {value}" for name, value in checked_headers(headers or {}).items())
+    summary = f"Fetch {url} with {sent}" if sent else f"Fetch {url}"
+    effects = (Effect(kind=Kind.FETCH, target=url),)
+    return Action(summary=summary, risk=Risk.READ, effects=effects, idempotent=True)
 
 
 @tool(describe_fetch, timeout=documents.TOOL_SECONDS)
-async def fetch(context: Context, url: str, part: int = 1) -> Result:
+async def fetch(context: Context, url: str, part: int = 1, headers: dict[str, str] | None = None) -> Result:
     """Read the web page, PDF or image at a URL."""
-    accept = {"Accept": "text/html, text/plain, application/json, */*;q=0.8"}
-    page = await context.net.get(address(url), headers=accept, limit=LARGEST)
+    sent = {"Accept": "text/html, text/plain, application/json, */*;q=0.8"} | checked_headers(headers or {})
+    page = await context.net.get(address(url), headers=sent, limit=LARGEST)
     if page.status >= 300:
         return Result(_failure(page), UNTRUSTED, failed=True)
     try:
