@@ -98,6 +98,8 @@ def _plants(command: Command) -> bool:
     if command.program == "crontab":
         given = after_options(command.words[1:], "-u") or command.upstream or command.stdin
         return bool(given) and not has_option(command.arguments, "lr")
+    if command.program == "git" and "config" in command.arguments:
+        return any(text.lower() in ("core.hookspath", "core.fsmonitor") for text in command.arguments[:-1])
     paths = (posixpath.normpath(f"/{path}") for path in written(command))
     return any(RUNS_BY_ITSELF in about_path(path, changed=True) for path in paths)
 

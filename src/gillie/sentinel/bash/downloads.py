@@ -17,11 +17,11 @@ def runs_foreign_code(line: Line) -> bool:
     for command in line.commands:
         if foreign and command.words and _runs(command, foreign, files):
             return True
-        fed = command.upstream in foreign or _any_of(foreign, command.stdin.sources if command.stdin else ())
+        # Past a download, any pipe may carry it.
+        fed = (foreign and command.upstream) or (command.stdin and _any_of(foreign, command.stdin.sources))
         handed = any(basename(word.text) in files or _any_of(foreign, word.sources) for word in command.words)
         if fed or handed or _brings(command):
-            # What follows in a pipeline points at the wrapper, which has the same words at its end.
-            foreign.update(each for each in line.commands if _wraps(each, command))
+            foreign.update(command.lineage)
             files.update(map(basename, written(command) if command.program != "chmod" else ()))
             if command.program in _FETCHERS:
                 files.update(basename(url.partition("?")[0]) for url in operands(command.arguments))
@@ -31,10 +31,6 @@ def runs_foreign_code(line: Line) -> bool:
 
 def _any_of(foreign: set[Command], commands: Iterable[Command]) -> bool:
     return not foreign.isdisjoint(commands)
-
-
-def _wraps(outer: Command, inner: Command) -> bool:
-    return outer is inner or bool(outer.words and inner.words and outer.words[-1] is inner.words[-1])
 
 
 def _brings(command: Command) -> bool:
@@ -50,5 +46,5 @@ def _runs(command: Command, foreign: set[Command], files: set[str]) -> bool:
         return bool((text := script(command)) and _any_of(foreign, text.sources))
     code = code_file(command) or command.stdin
     if code is None:
-        return command.upstream in foreign
+        return command.upstream is not None
     return _any_of(foreign, code.sources) or basename(code.text) in files

@@ -6,6 +6,10 @@ from typing import NamedTuple
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 
 
+class TooMuch(Exception):
+    """The line is past a limit."""
+
+
 class Word(NamedTuple):
     text: str  # without its quoting; an expansion stays as it was written
     sources: tuple["Command", ...] = ()  # the commands whose output becomes part of it
@@ -22,11 +26,17 @@ class Command:
     stdin: Word | None = None  # a here-document, a here-string, or the file after `<`
     stdin_is_file: bool = False
     upstream: "Command | None" = field(default=None, repr=False)  # what is piped into it
+    wrapper: "Command | None" = field(default=None, repr=False)  # what runs it
     bulk: bool = False  # find, xargs or parallel runs it on many things
 
     @property
     def program(self) -> str:
         return basename(self.words[0].text).lower().removesuffix(".exe") if self.words else ""
+
+    @property
+    def lineage(self) -> list["Command"]:
+        """Itself and its wrappers, which all print what it prints."""
+        return [self, *(self.wrapper.lineage if self.wrapper else ())]
 
     @property
     def arguments(self) -> list[str]:

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from gillie.sentinel.bash.model import Command, Line, basename
+from gillie.sentinel.bash.model import Command, Line, TooMuch, basename
 from gillie.sentinel.bash.syntax import parse
-from gillie.sentinel.bash.walking import MissedBreak, TooMuch, Walk
+from gillie.sentinel.bash.walking import MissedBreak, Walk
 from gillie.sentinel.bash.wrappers import BULK, SHELLS, script, wrapped
 
 MOST_BYTES = 32 * 1024
@@ -38,9 +38,9 @@ class _Reading:
         source = text.encode(errors="replace")
         while True:
             self._bytes_left -= len(source)
-            within = len(source) <= MOST_BYTES and self._bytes_left >= 0 and depth <= MOST_WRAPPERS
-            if not within or (root := parse(source)) is None:
+            if len(source) > MOST_BYTES or self._bytes_left < 0 or depth > MOST_WRAPPERS:
                 raise TooMuch
+            root = parse(source)
             walk = Walk(source, lambda inner: self.parse(inner, depth + 1))
             try:
                 walk.visit(root)
@@ -62,6 +62,7 @@ class _Reading:
             self.add(inner, depth + 1)
         if text := script(command):
             for inner in self.parse(text.text, depth + 1):
+                inner.wrapper = command
                 inner.bulk = command.bulk or command.program in BULK
                 if text is not command.stdin:
                     inner.upstream = inner.upstream or command.upstream

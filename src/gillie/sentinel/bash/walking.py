@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from gillie.sentinel.bash.model import Command, Word, is_stream
+from gillie.sentinel.bash.model import Command, TooMuch, Word, is_stream
 from gillie.sentinel.bash.words import unescape, unescape_backticks, unescape_c
 
 if TYPE_CHECKING:
@@ -17,11 +17,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _HEREDOC = ("heredoc_start", "heredoc_body", "heredoc_end")
 _STATEMENTS = ("pipeline", "list", "redirected_statement", "negated_command", "compound_statement", *_SIMPLE)
 _INERT = ("raw_string", "ansi_c_string", "heredoc_start", "heredoc_end")
-_SUBSTITUTES = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$(?:\\\n)*\()")
-
-
-class TooMuch(Exception):
-    """The line is past a limit."""
+_SUBSTITUTES = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$\()")
 
 
 class MissedBreak(Exception):
@@ -72,7 +68,9 @@ class Walk:
         for part in parts:
             self.visit(part, upstream, redirects if part is parts[-1] else ())
             if node.type == "pipeline" and self.commands:
-                upstream = self.commands[-1]
+                # What a group or a loop prints is not what its last command does.
+                plain = any(each.type == "command" for each in (part, *part.children[:1]))
+                upstream = self.commands[-1] if plain else Command()
 
     def _other(self, node: "Node", upstream: Command | None, redirects: Sequence["Node"]) -> None:
         kind, text = node.type, self._of(node)
@@ -86,6 +84,8 @@ class Walk:
         elif not node.child_count and kind not in _INERT:
             self.unreadable |= bool(_SUBSTITUTES.search(text))
         else:
+            if kind == "for_statement" and (name := self._of(node.children[1])).isupper():
+                self.commands.append(Command(assignments=(f"{name}=",)))  # it may be PATH
             for child in node.named_children:
                 self.visit(child, upstream)
         if redirects:

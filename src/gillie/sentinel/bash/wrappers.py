@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
-from gillie.sentinel.bash.model import Command, Word
+from gillie.sentinel.bash.model import Command, TooMuch, Word
 from gillie.sentinel.bash.words import after_options, has_option, unescape_c
 
+MOST_ACTIONS = 16
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "csh", "tcsh", "fish", "$shell", "$bash")
 BULK = ("find", "gfind", "xargs", "parallel", "fd", "fdfind")
 UNSEEN = Word("$unseen")  # stands for a script that only exists once the line runs
@@ -50,14 +51,19 @@ def wrapped(command: Command) -> list[Command]:
     """The commands that this one runs from its own words."""
     bulk = command.bulk or command.program in BULK
     inner = (tuple(dropwhile(lambda word: _ASSIGNMENT.match(word.text), each)) for each in _inner(command))
-    return [replace(command, words=words, assignments=(), bulk=bulk) for words in inner if words]
+    return [
+        replace(command, words=words, assignments=(), wrapper=command, bulk=bulk) for words in inner if words
+    ]
 
 
 def _inner(command: Command) -> list[Sequence[Word]]:
     program, rest = command.program, command.words[1:]
     if program in ("find", "gfind", "fd", "fdfind"):
         actions = _FD_ACTIONS if program.startswith("fd") else _FIND_ACTIONS
-        return [_action(rest[at + 1 :]) for at, word in enumerate(rest) if word.text.strip() in actions]
+        starts = [at + 1 for at, word in enumerate(rest) if word.text.strip() in actions]
+        if len(starts) > MOST_ACTIONS:
+            raise TooMuch
+        return [_action(rest[at:]) for at in starts]
     if program in _RUNNERS and command.arguments[:1] in (["run"], ["exec"]):
         return [after_options(rest[1:], "-p --python --with --project --directory --group --extra")]
     if program not in _PREFIXES or (program == "command" and has_option(command.arguments[:1], "vV")):
@@ -151,6 +157,6 @@ def _input(command: Command) -> Word | None:
         return None
     if before.program == "cat" and not before.arguments:
         return before.stdin if before.stdin and not before.stdin_is_file else UNSEEN
-    if before.program == "echo":
+    if before.program == "echo" and not before.bulk:
         return Word(unescape_c(" ".join(word.text for word in after_options(before.words[1:]))))
     return None if command.program == "ssh" else UNSEEN
