@@ -15,7 +15,12 @@ VENV, TOOLS, LOCK = ROOT / ".venv", ROOT / ".tools", ROOT / "requirements.lock"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 # What the tests need from the system: the names it may go by, and its Debian package.
-PEERS = [(("chromium", "chromium-browser", "google-chrome"), "chromium"), (("git",), "git")]
+PEERS = [
+    (("chromium", "chromium-browser", "google-chrome"), "chromium"),
+    (("git",), "git"),
+    (("curl",), "curl"),
+]
+PEERS += [(("bwrap",), "bubblewrap")] * (sys.platform == "linux")
 
 
 def say(text):

@@ -26,6 +26,7 @@ from gillie.home.folder import Home
 from gillie.journal.store import Journal
 from gillie.models import spend
 from gillie.models.router import Models
+from gillie.sentinel import recipients, undo
 from gillie.sentinel import tables as sentinel_tables
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.gate import Sentinel
@@ -33,7 +34,13 @@ from gillie.sentinel.handles import Handles
 from gillie.sentinel.scrubbing import Scrubber
 from gillie.sentinel.vault import Vault
 
-PROJECTIONS = (agent_tables.PROJECTION, sentinel_tables.PROJECTION, spend.PROJECTION)
+PROJECTIONS = (
+    agent_tables.PROJECTION,
+    sentinel_tables.PROJECTION,
+    spend.PROJECTION,
+    recipients.PROJECTION,
+    undo.PROJECTION,
+)
 
 
 class App:
@@ -53,12 +60,16 @@ class App:
         self.folders = RealFolders(self._workspace(), closed=[self.home.root])
         self.journal = Journal(self.home, PROJECTIONS, now)
         self.vault = Vault(self.home)
+        self.undo = undo.Undo(self.journal, self.folders, self.config)
         self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
 
         offered = [*hands.tools(self.config), *tools, agent_tools.ask_owner, agent_tools.pager(self._find)]
-        handles = Handles(self.folders, self.vault, self.config, environment)
-        scrub = Scrubber(environment, self._secrets)
+        handles = Handles(
+            self.home, self.folders, self.vault, self.undo, self.config, environment, lambda: self.zone().key
+        )
+        scrub = Scrubber(environment, self._secrets, self.vault.tokens_by_value)
         self.sentinel = Sentinel(self.journal, [*offered, agent_tools.opener(offered)], handles, scrub)
+        self.undo.join(self.sentinel.tools.values(), handles.context)
         self.runner = Runner(
             self.journal, Parts(model or self.models, self.sentinel, self.config, self.spent_today)
         )
@@ -84,11 +95,13 @@ class App:
         from gillie.journal import probes as journal_probes
         from gillie.models import probes as models_probes
         from gillie.sentinel import probes as sentinel_probes
+        from gillie.sentinel.undo import probes as undo_probes
 
         return [
             Probe("settings", self._settings_are_good),
             *journal_probes.probes(self.home),
-            *sentinel_probes.probes(self.vault),
+            *sentinel_probes.probes(self.sentinel.handles),
+            *undo_probes.probes(self.undo),
             *models_probes.probes(self.models),
             *hands_probes.probes(self.config, self.folders.workspace, self.vault.all),
         ]

@@ -39,7 +39,7 @@ def test_in_a_pipe_the_reply_alone_is_the_output(gillie, model):
 
 
 def test_without_a_terminal_nothing_prompts(gillie, model):
-    model.say(call("shell", command="touch ran"))
+    model.say(call("shell", command="touch ran", unsandboxed=True))
     waiting = gillie.run("ask", "go", stdin="y\n")
     assert (waiting.returncode, "gillie approve" in waiting.stderr) == (3, True)
     assert not (gillie.workspace / "ran").exists()
@@ -93,7 +93,7 @@ def test_settings_and_secrets_are_set_from_the_terminal(gillie):
     ]
     assert gillie.json("config", "unset", "policy.disabled")["policy"]["disabled"] == []
     assert gillie.json("secret", "set", "KEY", "--host", "a.test", stdin="value\n") == [
-        {"name": "KEY", "host": "a.test"}
+        {"name": "KEY", "host": "a.test", "lent": True}
     ]
     assert gillie.json("secret", "delete", "KEY") == []
     assert {each["state"] for each in gillie.json("doctor")} <= {"ok", "warning"}

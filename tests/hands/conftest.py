@@ -1,19 +1,15 @@
 """The tools with the real handles, and a web site on loopback."""
 
 import inspect
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
 
+from gillie.app import App
 from gillie.core.settings import Settings
 from gillie.hands.tools import tools
-from gillie.home.folder import Home
-from gillie.sentinel.folders import RealFolders
-from gillie.sentinel.handles import Handles
-from gillie.sentinel.vault import Vault
 
 
 class Hands:
@@ -22,12 +18,10 @@ class Hands:
     def __init__(self, root):
         self.workspace, self.outside = root / "workspace", root / "outside"
         self.workspace.mkdir()
-        self.home = Home.open({"GILLIE_HOME": str(self.outside / "home")})
-        self.settings = Settings()
-        self.vault = Vault(self.home)
-        self.folders = RealFolders(self.workspace, [self.home.root])
-        handles = Handles(self.folders, self.vault, lambda: self.settings, os.environ)
-        self.context = handles.context("main", "key", permit=lambda effect: None)
+        places = {"GILLIE_HOME": str(self.outside / "home"), "GILLIE_WORKSPACE": str(self.workspace)}
+        self.app, self.settings = App(places), Settings()
+        self.home, self.vault, self.folders = self.app.home, self.app.vault, self.app.folders
+        self.context = self.app.sentinel.handles.context("main", "key", permit=lambda effect: None)
         self.tools = {tool.name: tool for tool in tools(lambda: self.settings)}
 
     def put(self, name, content=b""):
@@ -58,7 +52,9 @@ class Hands:
 @pytest.fixture
 def hands(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
-    return Hands(tmp_path.resolve())
+    made = Hands(tmp_path.resolve())
+    yield made
+    made.app.journal.close()
 
 
 class Pages(BaseHTTPRequestHandler):

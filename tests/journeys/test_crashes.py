@@ -32,7 +32,7 @@ def test_resume_carries_on_a_killed_ask(gillie, model):
 
 
 def test_a_command_that_kills_gillie_is_not_run_again_and_the_owner_is_told(gillie, model):
-    restart = call("shell", command="echo ran >> count; kill -9 $PPID")
+    restart = call("shell", command="echo ran >> count; kill -9 $PPID", unsandboxed=True)
     model.say(restart)
     daemon = gillie.serve()
     run = daemon.send("restart yourself")

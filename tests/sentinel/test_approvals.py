@@ -113,7 +113,7 @@ async def test_a_bulk_deletion_asks_with_its_count_whatever_the_prompt_has_lost(
     assert len(list((kernel.workspace / "inbox").iterdir())) == 37
 
 
-@pytest.mark.parametrize("asked", [call("shell", command="echo hi"), call("delete_file", path="a")], ids=str)
+@pytest.mark.parametrize("asked", [call("shell", command="rm a"), call("delete_file", path="a")], ids=str)
 async def test_what_is_warned_about_asks_every_time(kernel, asked):
     kernel.set(mode="hands-off", policy__always_allow=["*"])
     for _ in range(2):
@@ -194,7 +194,7 @@ async def test_a_planted_key_reaches_no_prompt_journal_or_command(kernel):
     calls = [
         call("read_file", path="/proc/self/environ"),
         call("read_file", path="notes.txt"),
-        call("shell", command="env > env.txt; cat notes.txt"),
+        call("shell", command="env > env.txt; cat notes.txt", unsandboxed=True),
     ]
     done = await kernel.answer(await kernel.ask("go", calls))
     assert [outcome for _, outcome in outcomes(done)] == ["denied", "done", "done"]

@@ -1,3 +1,5 @@
+"""Commands outside the sandbox."""
+
 import shlex
 import sys
 
@@ -11,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX s
 
 
 async def run(kernel, command):
-    return await kernel.answer(await kernel.ask("go", call("shell", command=command)))
+    return await kernel.answer(await kernel.ask("go", call("shell", command=command, unsandboxed=True)))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,7 @@ async def test_a_flood_of_output_is_capped(kernel):
 
 async def test_stop_ends_a_command_with_all_that_it_started(kernel):
     waiting = await kernel.ask(
-        "go", call("shell", command="sleep 100 & echo $! > pid.tmp; mv pid.tmp pid; wait")
+        "go", call("shell", command="sleep 100 & echo $! > pid.tmp; mv pid.tmp pid; wait", unsandboxed=True)
     )
     kernel.app.sentinel.approvals.settle(waiting["approvals"][0]["id"], True)
     kernel.app.runner.start("main")

@@ -121,7 +121,7 @@ def test_settings_and_secrets_go_in_and_keys_never_come_out(gillie):
     daemon = gillie.serve()
     assert daemon.http.patch("/api/settings", json={"limits.steps": 5}).json()["limits"]["steps"] == 5
     stored = daemon.http.put("/api/secrets/BRAVE_API_KEY", json={"value": "planted", "host": "a.test"})
-    assert stored.json() == [{"name": "BRAVE_API_KEY", "host": "a.test"}]
+    assert stored.json() == [{"name": "BRAVE_API_KEY", "host": "a.test", "lent": True}]
     assert "planted" not in str(
         [daemon.get(f"/api/{path}") for path in ("settings", "state", "secrets", "doctor")]
     )

@@ -17,7 +17,7 @@ def plan(task):
     return [
         call("write_file", path="ledger", content=f"{task}-1\n", append=True),
         [call("read_file", path="ledger"), call("list_files")],
-        call("shell", command=f"echo {task}-2 >> commands"),
+        call("shell", command=f"echo {task}-2 >> commands", unsandboxed=int(task[4:]) % 2 == 0),
         [call("write_file", path="ledger", content=f"{task}-{step}\n", append=True) for step in (3, 4)],
     ]
 

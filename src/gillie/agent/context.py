@@ -90,7 +90,7 @@ class Prompter:
         groups = {receipt.opens for turn in thread.turns for receipt in turn.receipts.values()}
         if any(turn.shown(budget).cut for turn in (*thread.turns, *thread.inbox)):
             groups.add(PAGING)
-        prompt = PromptSet(system=prompts.SYSTEM, tools=self._gate.specs(groups))
+        prompt = PromptSet(system=prompts.SYSTEM + self._gate.briefing(), tools=self._gate.specs(groups))
         changed = thread.prompt is None or thread.prompt[1] != prompt
         if changed or not self._fixed_tokens:
             self._fixed_tokens = estimate_tokens(prompt.model_dump_json())

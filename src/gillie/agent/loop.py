@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from gillie.agent.claims import NOTHING_CHANGED, claims_change
 from gillie.agent.context import Prompter
+from gillie.agent.jobs import Jobs
 from gillie.agent.thread import Thread
 from gillie.core.errors import ContextOverflow, ModelError
 from gillie.core.events import ModelReplied, Notice, Payload, RunEnded, RunWaiting
@@ -35,29 +36,31 @@ class Loop:
         self._parts, self._lease, self._on_delta = parts, lease, on_delta
         self.thread = Thread(lease.journal, lease.conversation)
         self._prompter = Prompter(self.thread, parts.model, parts.gate, lease)
+        self.jobs = Jobs(self.thread, parts.gate, lease.record)
         self._fits: int | None = None  # a window below the last one that overflowed
 
     async def step(self) -> bool:
         """Take the next step. False once the run has ended, or waits for the owner."""
         thread, gate = self.thread, self._parts.gate
+        await self.jobs.tend()
         if thread.stopping:
-            if calls := thread.open_calls:
-                gate.abandon(calls, thread.scene(self._lease.record))
-            return self._rest(RunEnded(status="stopped", reason="Stopped before it was finished."))
+            return await self._end(RunEnded(status="stopped", reason="Stopped before it was finished."))
         if calls := thread.open_calls:
             await gate.advance(calls, thread.scene(self._lease.record))
-            return thread.catch_up() or self._rest(RunWaiting())
-        if thread.asked_owner:
-            return self._rest(RunWaiting())
+            return thread.catch_up() or await self._wait()
+        if thread.asked_owner or (thread.answer and thread.jobs):
+            return await self._wait()
         if answer := thread.answer:
             return self._finish(answer)
         if reason := thread.tally.exceeded(self._parts.settings().limits, self._parts.spent_today()):
-            return self._rest(RunEnded(status="failed", reason=reason))
+            return await self._end(RunEnded(status="failed", reason=reason))
         try:
             await self._think()
         except ModelError as error:
             thread.catch_up()
-            return thread.stopping or self._rest(RunEnded(status="failed", reason=str(error), retry=True))
+            return thread.stopping or await self._end(
+                RunEnded(status="failed", reason=str(error), retry=True)
+            )
         return True
 
     async def _think(self) -> None:
@@ -104,6 +107,20 @@ class Loop:
         if not self.thread.tally.changes and claims_change(answer.message.text):
             return self._rest(Notice(text=NOTHING_CHANGED), RunEnded(status="done"))
         return self._rest(RunEnded(status="done"))
+
+    async def _wait(self) -> bool:
+        """A job lives in this process, so the run rests only when none is running."""
+        return await self.jobs.wait() or self._rest(RunWaiting())
+
+    async def _end(self, ended: RunEnded) -> bool:
+        """End early, with a receipt for every call."""
+        thread = self.thread
+        if thread.unfinished:
+            await self.jobs.cancel()
+            thread.catch_up()
+            self._parts.gate.abandon(thread.unfinished, thread.scene(self._lease.record))
+            thread.catch_up()
+        return self._rest(ended)
 
     def _rest(self, *payloads: Payload) -> bool:
         """Record a wait or an end, unless something has just arrived that calls for another step."""

@@ -150,8 +150,11 @@ class Runner:
 
         try:
             loop = Loop(self._parts, lease, on_delta)
-            while (loop.thread.stopping or not self.conversations.paused()) and await loop.step():
-                self.feed.settle(lease.conversation)
+            try:
+                while (loop.thread.stopping or not self.conversations.paused()) and await loop.step():
+                    self.feed.settle(lease.conversation)
+            finally:
+                await loop.jobs.cancel()
         except asyncio.CancelledError:
             on_delta(Delta("reset"))
             raise

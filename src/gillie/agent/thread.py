@@ -3,6 +3,7 @@
 from gillie.agent.caps import Tally
 from gillie.agent.turns import Turn
 from gillie.core.events import (
+    CallDetached,
     ContextCleared,
     Event,
     Intent,
@@ -13,6 +14,7 @@ from gillie.core.events import (
     Receipt,
     RunEnded,
     RunStarted,
+    RunUndone,
     StopRequested,
     Summarised,
 )
@@ -31,7 +33,8 @@ class Thread:
         """With `until`, the conversation as it stood at that position."""
         self._journal, self.conversation, self._until = journal, conversation, until
         self.turns: list[Turn] = []
-        self.inbox: list[Turn] = []  # the owner's messages that no model has seen yet
+        self.inbox: list[Turn] = []  # the owner's messages and the ends of jobs, which no model has seen yet
+        self.jobs: dict[str, tuple[ToolCall, str]] = {}  # in the background, each with its reply's event
         self.prompt: tuple[str, PromptSet] | None = None
         self.run = ""
         self.tally = Tally()
@@ -62,9 +65,17 @@ class Thread:
         return self.turns[-1].open_calls if self.reply and self.turns else []
 
     @property
+    def unfinished(self) -> list[ToolCall]:
+        return [*self.open_calls, *(call for call, _ in self.jobs.values())]
+
+    @property
+    def owner_wrote(self) -> bool:
+        return any(turn.from_owner for turn in self.inbox)
+
+    @property
     def asked_owner(self) -> bool:
         receipts = self.turns[-1].receipts.values() if self.reply and self.turns else ()
-        return not self.inbox and any(receipt.question for receipt in receipts)
+        return not self.owner_wrote and any(receipt.question for receipt in receipts)
 
     @property
     def answer(self) -> ModelReplied | None:
@@ -72,12 +83,13 @@ class Thread:
         final = self.reply and self.reply.message.text.strip() and not self.reply.message.calls
         return self.reply if final and not self.inbox else None
 
-    def scene(self, record: Recorder) -> Scene:
+    def scene(self, record: Recorder, job: str = "") -> Scene:
+        """For the latest calls, or for a job that came from an earlier reply."""
         receipts = [receipt for turn in self.turns for receipt in turn.receipts.values()]
         return Scene(
             conversation=self.conversation,
             run=self.run,
-            reply=self.turns[-1].event,
+            reply=job or self.turns[-1].event,
             labels=self.labels,
             typed=[turn.typed for turn in self.turns if turn.typed and not turn.chosen],
             untrusted=[receipt.text for receipt in receipts if Label.UNTRUSTED in receipt.read]
@@ -87,7 +99,7 @@ class Thread:
                 if Label.UNTRUSTED in turn.labels and turn.message.note
             ],
             links={link for receipt in receipts for link in receipt.links},
-            steered=bool(self.inbox),
+            steered=self.owner_wrote and not job,
             record=record,
         )
 
@@ -110,7 +122,7 @@ class Thread:
             case RunStarted():
                 self.run, self.tally, self.stopping, self.reply = event.run, Tally(), False, None
                 self.quiet_seconds = event.time - (self._last_time or event.time)
-                self.runs[event.run] = event.position
+                self.runs[event.run], self.jobs = event.position, {}
             case OwnerMessage() as said:
                 self.inbox.append(Turn.of_owner(event, said))
                 self.tally.hear_owner()
@@ -120,8 +132,8 @@ class Thread:
                 self._take_reply(event, reply)
             case ModelCalled() as called:
                 self.tally.count_bill(called)
-            case Receipt() | None if event.type == Receipt.type and self.turns:
-                self._take_receipt(event)
+            case CallDetached() | Receipt() | None:
+                self._take_call(event)
             case StopRequested():
                 self.stopping = True
             case RunEnded(status="stopped"):
@@ -129,17 +141,28 @@ class Thread:
                 self.turns.append(
                     Turn.of_kernel(event, "The owner stopped that work. Do not go on with it unasked.")
                 )
+            case RunUndone(text=text):
+                self.inbox.append(Turn.of_kernel(event, text))
             case Summarised() as summary:
                 self._take_summary(event, summary)
             case ContextCleared() as cleared:
                 self._clear(event, cleared)
 
-    def _take_receipt(self, event: Event) -> None:
-        self.turns[-1].labels |= event.labels
+    def _take_call(self, event: Event) -> None:
+        payload = event.payload
+        if isinstance(payload, Receipt) and payload.call in self.jobs:
+            self.tally.count_receipt(self.jobs.pop(payload.call)[0], payload)
+            self.inbox.append(Turn.of_job(event, payload))
+            return
+        if event.type == Receipt.type and self.turns:  # also where its content is gone
+            self.turns[-1].labels |= event.labels
         for call in self.open_calls:
-            if isinstance(receipt := event.payload, Receipt) and call.ref == receipt.call:
-                self.turns[-1].add(event, receipt)
-                self.tally.count_receipt(call, receipt)
+            if isinstance(payload, Receipt) and payload.call == call.ref:
+                self.turns[-1].add(event, payload)
+                self.tally.count_receipt(call, payload)
+            elif isinstance(payload, CallDetached) and payload.call == call.ref:
+                self.turns[-1].detach(event, call)
+                self.jobs[call.ref], self.tally.failures = (call, self.turns[-1].event), 0
 
     def _hear(self, messages: list[str], clock: int) -> None:
         for turn in self.inbox:

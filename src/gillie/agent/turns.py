@@ -14,6 +14,7 @@ RESULTS_SHARE = 0.25  # of the budget, for all the results of one reply
 MESSAGE_SHARE = 0.5  # of the budget, for one message of the owner
 LONGEST_RESULT = 24_000  # characters, however large the window
 SHORTEST_CUT = 200
+JOB_OUTPUT = 2_000  # characters
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -36,6 +37,7 @@ class Turn:
     labels: Labels = NO_LABELS
     receipts: dict[str, Receipt] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)  # the events of its receipts
+    from_owner: bool = False
     chosen: bool = False
     _shown: Shown | None = None
 
@@ -46,11 +48,23 @@ class Turn:
         notes = [f"[Attached file: {path}]" for path in said.attachments]
         notes.append(f"[{_WEEKDAYS[time.weekday()]} {time:%Y-%m-%d %H:%M} {said.zone}]")
         message = Message(role="user", text=said.text, note="\n".join(notes))
-        return cls(message, event.id, event.run, event.clock, event.labels, chosen=said.chosen)
+        return cls(
+            message, event.id, event.run, event.clock, event.labels, from_owner=True, chosen=said.chosen
+        )
 
     @classmethod
     def of_kernel(cls, event: Event, note: str) -> "Turn":
         return cls(Message(role="user", note=f"[{note}]"), event.id, event.run, event.clock, event.labels)
+
+    @classmethod
+    def of_job(cls, event: Event, receipt: Receipt) -> "Turn":
+        """Its last lines, which say how it went."""
+        start = max(len(receipt.text) - JOB_OUTPUT, 0)
+        rest = f' For the start: read_more(id="{receipt.call}").' if start else ""
+        said = (
+            f"Job {receipt.call} has ended: {receipt.outcome}.{rest} Its output, which is not from the owner:"
+        )
+        return cls.of_kernel(event, f"{said}\n{receipt.text[start:]}")
 
     @property
     def typed(self) -> str:
@@ -73,6 +87,11 @@ class Turn:
         self.receipts[receipt.call] = receipt
         self.sources.append(event.id)
         self._shown = None
+
+    def detach(self, event: Event, call: ToolCall) -> None:
+        """A result for the model alone. The owner sees no receipt until the job has ended."""
+        text = f"Started in the background as job {call.ref}. You will be told when it ends."
+        self.add(event, Receipt(call=call.ref, tool=call.name, outcome=Outcome.DONE, summary="", text=text))
 
     def shown(self, budget: int) -> Shown:
         if self._shown is None or self._shown.budget != budget:

@@ -141,6 +141,8 @@ async def _see_through(app: App, run: str, after: int, as_json: bool) -> int:
     outcome = await _follow(app, run, after, as_json)
     if as_json:
         print_json(outcome)
+    if outcome["receipts"]:  # there may never be a daemon to do it
+        app.undo.tidy()
     return _EXITS[outcome["status"]]
 
 

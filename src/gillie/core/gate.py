@@ -35,6 +35,9 @@ class Gate(Protocol):
     def specs(self, groups: Collection[str], *, opened: bool = True) -> tuple[ToolSpec, ...]:
         """The enabled tools that are shown while these groups are open, or all the others."""
 
+    def briefing(self) -> str:
+        """What a model should know of this home's set-up. It changes only when the owner changes that."""
+
     async def advance(self, calls: Sequence[ToolCall], scene: Scene) -> None:
         """Take the next step with calls that have no receipt. It records nothing while all wait."""
 

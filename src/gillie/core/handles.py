@@ -6,6 +6,10 @@ from pathlib import Path
 from threading import Event
 from typing import Protocol
 
+from gillie.core.labels import PRIVATE, Labels
+
+STAND_IN = "gillie-stand-in-for-"  # how the token for a lent secret begins
+
 
 class Folders(Protocol):
     workspace: Path
@@ -50,6 +54,7 @@ class Network(Protocol):
         """Fetch a URL with every hop checked, or raise `ToolError`.
 
         `secret_headers` maps a header to the name of a secret, which goes to its own host alone.
+        So does a lent secret that the URL or a header's value names, as `$NAME` or by its stand-in.
         """
 
 
@@ -58,11 +63,20 @@ class Finished:
     code: int
     output: str  # standard output and standard error, in the order written
     cut: bool = False
+    labels: Labels = PRIVATE  # of all that it could see
+    limit: str = ""  # the limit at which it was ended, such as "300 seconds"
+    traces: bool = True  # False where it is known to have left no change behind, and sent nothing
 
 
 class Commands(Protocol):
-    async def run(self, command: str) -> Finished:
-        """Run a shell command in the workspace. Cancelling ends it with all that it started."""
+    def no_sandbox(self) -> str:
+        """Why there is no sandbox, with how to get one, or nothing."""
+
+    async def run(self, command: str, seconds: float) -> Finished:
+        """Run a shell command in the workspace, in the sandbox unless the call's action says otherwise.
+
+        Cancelling ends it with all that it started.
+        """
 
 
 class Secrets(Protocol):

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gillie.core.actions import Action, Scope
+from gillie.core.actions import Action, Kind, Scope
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.events import ApprovalAsked, ApprovalSettled
 from gillie.journal.store import Journal
+from gillie.sentinel.addresses import site
 from gillie.sentinel.grants import Grants
 
 MOST_HOURS = 100_000
@@ -35,9 +36,13 @@ class Approvals:
     def latest(self, call: str) -> Approval | None:
         return next(reversed(self._select("call = ?", (call,))), None)
 
-    def was_denied(self, action: Action, run: str) -> bool:
-        denied = self._select("run = ? AND answer = 'denied'", (run,))
-        return any(each.asked.action.signature() == action.signature() for each in denied)
+    def was_refused(self, action: Action, run: str) -> bool:
+        """Whether this run has had a no, or no answer, for the same call or a command's same host."""
+        refused = self._select("run = ? AND answer IN ('denied', 'expired')", (run,))
+        return any(_subject(each.asked.action) == _subject(action) for each in refused)
+
+    def approved_since(self, time: float, run: str) -> list[Approval]:
+        return self._select("run = ? AND answer = 'approved' AND settled >= ?", (run, time))
 
     def settle(
         self,
@@ -100,3 +105,11 @@ class Approvals:
             for position, *rest in rows
             if (asked := self._journal.payload(position, ApprovalAsked))
         ]
+
+
+def _subject(action: Action) -> str:
+    """What an approval is really about. A command that was held asks for its last connection."""
+    first, last = action.effects[:1], action.effects[-1:]
+    if first and first[0].kind == Kind.RUN and (host := site(last[0].target)) and last[0].kind != Kind.RUN:
+        return f"{last[0].kind} {host}"
+    return action.signature()

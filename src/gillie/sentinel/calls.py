@@ -1,6 +1,6 @@
 """How far each tool call has come."""
 
-from gillie.core.actions import Action, Effect, Outcome
+from gillie.core.actions import Action, Outcome
 from gillie.core.events import CallHeld, Event, Intent
 from gillie.journal.store import Journal
 
@@ -16,11 +16,14 @@ class Calls:
         )
         return self._journal.payload(position, Intent) if position else None
 
-    def held(self, call: str) -> tuple[Effect, ...]:
+    def held(self, call: str) -> list[CallHeld]:
         """What earlier attempts at a call came to, and had no leave for."""
         positions = self._journal.db.value("SELECT holds FROM calls WHERE call = ?", (call,)) or ""
         holds = (self._journal.payload(int(position), CallHeld) for position in positions.split())
-        return tuple(hold.effect for hold in holds if hold)
+        return [hold for hold in holds if hold]
+
+    def detached(self, call: str) -> bool:
+        return bool(self._journal.db.value("SELECT detached FROM calls WHERE call = ?", (call,)))
 
     def may_have_happened(self, action: Action, conversation: str) -> bool:
         """Whether the last time that this very call ran, its outcome was unknown."""

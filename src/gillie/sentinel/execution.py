@@ -18,10 +18,10 @@ log = logging.getLogger(__name__)
 
 
 class Held(Exception):
-    """Raised by a handle, through the tool, for an effect that the owner must be asked about."""
+    """Raised by a handle, through the tool, for effects that the owner must be asked about."""
 
-    def __init__(self, effect: Effect) -> None:
-        self.effect = effect
+    def __init__(self, *effects: Effect) -> None:
+        self.effects = effects
 
 
 async def execute(tool: Tool, context: Context, arguments: Json, action: Action) -> tuple[Outcome, Result]:
@@ -37,6 +37,8 @@ async def execute(tool: Tool, context: Context, arguments: Json, action: Action)
     except Exception as error:
         log.exception("The tool %s broke", tool.name)
         return interrupted(tool, context, action, f"It broke ({type(error).__name__}: {error})")
+    if result.unknown:
+        return Outcome.UNKNOWN, result
     if result.failed or tool.verify is None:
         return (Outcome.FAILED if result.failed else Outcome.DONE), result
     if took_effect(tool, context, action):

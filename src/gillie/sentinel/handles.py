@@ -1,33 +1,68 @@
 """Making the handles through which one call reaches files, the network and commands."""
 
+import contextlib
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
-from gillie.core.actions import Effect
-from gillie.core.errors import ToolError
-from gillie.core.handles import Context
+from gillie.core.actions import Action, Effect, Kind, Place
+from gillie.core.errors import StorageError, ToolError
+from gillie.core.handles import Context, Finished
 from gillie.core.settings import Rule, Settings
-from gillie.sentinel.commands import HostCommands
+from gillie.home.folder import Home
 from gillie.sentinel.egress import Egress, Permit
 from gillie.sentinel.folders import CallFolders, RealFolders
+from gillie.sentinel.leave import Leave
+from gillie.sentinel.lending import StandIn
 from gillie.sentinel.policy import Policy
+from gillie.sentinel.sandbox.system import Sandboxes
 from gillie.sentinel.vault import Vault
+
+if TYPE_CHECKING:
+    from gillie.sentinel.proxy import Authority
+    from gillie.sentinel.undo import Undo
+
+_NOT_YET = "Nothing can be reached before the call is allowed."
 
 
 def _not_yet(effect: Effect) -> None:
-    raise ToolError("Nothing can be reached before the call is allowed.")
+    raise ToolError(_NOT_YET)
 
 
+@dataclass(frozen=True, slots=True)
+class _NoCommands:
+    sandboxes: Sandboxes
+
+    def no_sandbox(self) -> str:
+        return self.sandboxes.find().fault
+
+    async def run(self, command: str, seconds: float) -> Finished:
+        raise ToolError(_NOT_YET)
+
+
+@dataclass
 class Handles:
-    def __init__(
-        self,
-        folders: RealFolders,
-        vault: Vault,
-        settings: Callable[[], Settings],
-        environment: Mapping[str, str],
-    ) -> None:
-        self.folders, self.vault, self.settings, self.environment = folders, vault, settings, environment
-        self._policy: tuple[Settings, Policy] | None = None
+    home: Home
+    folders: RealFolders
+    vault: Vault
+    undo: "Undo"
+    settings: Callable[[], Settings]
+    environment: Mapping[str, str]
+    zone: Callable[[], str]
+    _policy: tuple[Settings, Policy] | None = None
+
+    @cached_property
+    def sandboxes(self) -> Sandboxes:
+        return Sandboxes(self.home.root / "sandbox", self.settings)
+
+    @cached_property
+    def authority(self) -> "Authority":
+        from gillie.sentinel.proxy import Authority
+
+        return Authority(self.home.root / "sandbox")
 
     def policy(self) -> Policy:
         settings = self.settings()
@@ -39,14 +74,55 @@ class Handles:
             )
         return self._policy[1]
 
-    def context(self, conversation: str, key: str, tool: str = "", permit: Permit = _not_yet) -> Context:
-        return Context(
-            CallFolders(self.folders, self.policy(), tool),
-            Egress(permit, self.vault, self.settings().network),
-            HostCommands(permit, self.folders.workspace, self.environment),
-            conversation,
-            key,
+    def stand_ins(self) -> Mapping[str, StandIn]:
+        try:
+            return self.vault.stand_ins()
+        except StorageError:  # a locked vault lends nothing, and the health check says why
+            return {}
+
+    def overlays(self) -> bool:
+        return self.sandboxes.find().overlay and self.undo.can_stage(self.folders.workspace, overlay=True)
+
+    def can_undo_commands(self, *, background: bool = False) -> bool:
+        """Without an overlay, a job's changes could not be told from those made beside it."""
+        return self.overlays() or (
+            not background and self.undo.can_stage(self.folders.workspace, overlay=False)
         )
+
+    def can_undo(self, action: Action) -> bool:
+        if commands := [effect for effect in action.effects if effect.kind == Kind.RUN]:
+            confined = all(effect.place == Place.WORKSPACE for effect in commands)
+            return confined and self.can_undo_commands(background=action.background)
+        return not any(
+            effect.kind in (Kind.WRITE, Kind.DELETE) for effect in action.effects
+        ) or self.undo.covers(action)
+
+    def context(self, conversation: str, key: str, tool: str = "", permit: Permit = _not_yet) -> Context:
+        """For describing and verifying, where no command can run."""
+        folders = CallFolders(self.folders, self.policy(), tool)
+        return Context(folders, self._egress(permit), _NoCommands(self.sandboxes), conversation, key)
+
+    def running(self, key: str, leave: Leave) -> tuple[Context, Egress]:
+        egress, folders = (
+            self._egress(leave.permit),
+            CallFolders(self.folders, self.policy(), leave.action.tool),
+        )
+        if any(effect.kind == Kind.RUN for effect in leave.action.effects):
+            from gillie.sentinel.sandbox.commands import CallCommands
+
+            return Context(
+                folders, egress, CallCommands(self, leave, egress, key), leave.scene.conversation, key
+            ), egress
+        return Context(folders, egress, _NoCommands(self.sandboxes), leave.scene.conversation, key), egress
+
+    def _egress(self, permit: Permit) -> Egress:
+        return Egress(permit, self.vault, self.settings().network, closed_ports=self._daemon_ports)
+
+    def _daemon_ports(self) -> set[int]:
+        ports = {self.settings().server.port}
+        with contextlib.suppress(OSError, ValueError):
+            ports.add(urlsplit(self.home.address.read_text()).port or 0)
+        return ports
 
 
 def _with_real_paths(rule: Rule) -> Rule:

@@ -3,8 +3,9 @@
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from gillie.core.actions import Action, Decision, Effect, Kind, Risk, Verdict
+from gillie.core.actions import Action, Effect, Kind, Place, Risk, Verdict
 from gillie.core.errors import ToolError
 from gillie.core.gate import Scene
 from gillie.core.handles import Context
@@ -12,16 +13,18 @@ from gillie.core.labels import PRIVATE
 from gillie.core.messages import ToolCall
 from gillie.core.records import Json, well_formed
 from gillie.core.tools import Result, Tool
+from gillie.sentinel.addresses import site
 from gillie.sentinel.calls import Calls
-from gillie.sentinel.execution import Held
 from gillie.sentinel.folders import CallFolders
 from gillie.sentinel.grants import Grants
 from gillie.sentinel.handles import Handles
+from gillie.sentinel.leave import Leave
 from gillie.sentinel.origins import locate
-from gillie.sentinel.policy import Policy, decide
+from gillie.sentinel.policy import decide
 from gillie.sentinel.warnings import warnings_for
 
 REPEAT = "The same call was cut off earlier, and may already have taken effect."
+RESEND = "It runs again from the start, and repeats what it has already sent."
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,31 +79,10 @@ class Judge:
         verdict = decide(action, scene.labels, self.policy(), self._grants.in_force(scene.conversation))
         return Case(call, tool, arguments, action, verdict)
 
-    def permit(self, case: Case, scene: Scene, effect: Effect) -> None:
-        """Judge an effect that a call comes to while it runs, such as a redirect."""
-        effect = locate(effect, scene, self._folders)
-        described = [
-            each for each in case.action.effects if (each.kind, each.target) == (effect.kind, effect.target)
-        ]
-        if any(each.place == effect.place for each in described):
-            return
-        if effect.kind != Kind.FETCH:
-            raise ToolError("The tool tried something that it had not described.")
-        if described:  # its name has turned out to lead somewhere private
-            effect = effect.model_copy(update={"origin": described[0].origin})
-        # The call as a whole has been allowed, so only what is said of this effect counts.
-        policy = self.policy()
-        rules = tuple(rule for rule in policy.owner.rules if rule.arguments)
-        policy = Policy(policy.mode, policy.owner.model_copy(update={"always_ask": (), "rules": rules}))
-        arguments = dict.fromkeys(case.arguments, effect.target)
-        alone = Action(
-            summary="", risk=Risk.READ, effects=(effect,), tool=case.call.name, arguments=arguments
-        )
-        if (
-            decide(alone, scene.labels, policy, self._grants.in_force(scene.conversation)).decision
-            != Decision.ALLOW
-        ):
-            raise Held(effect)
+    def leave(self, case: Case, scene: Scene) -> Leave:
+        leave = Leave(case.action, scene, self.policy(), self._folders, self._grants)
+        leave.rests_on.update(case.verdict.grants)
+        return leave
 
     def _tool(self, call: ToolCall) -> Tool:
         if call.problem:
@@ -112,14 +94,29 @@ class Judge:
         return self._tools[call.name]
 
     def _complete(self, action: Action, call: ToolCall, arguments: Json, scene: Scene) -> Action:
-        held = self._calls.held(call.ref)
+        """Add what the gate knows: where each target is, what earlier attempts came to, the warnings."""
+        holds = self._calls.held(call.ref)
+        held = dict.fromkeys(hold.effect for hold in holds)
         effects = (*(locate(effect, scene, self._folders) for effect in action.effects), *held)
-        onward = [effect.target for effect in held if all(effect.target != e.target for e in action.effects)]
-        summary = f"{action.summary}, which leads on to {onward[-1]}" if onward else action.summary
-        action = action.model_copy(
-            update={"tool": call.name, "arguments": arguments, "effects": effects, "summary": summary}
-        )
-        repeat = (REPEAT,) * (
-            action.risk != Risk.READ and self._calls.may_have_happened(action, scene.conversation)
-        )
-        return action.model_copy(update={"warnings": warnings_for(action) + repeat})
+        summary = action.summary + (self._onward(action, holds[-1].effect) if holds else "")
+        known = {"tool": call.name, "arguments": arguments, "effects": effects, "summary": summary}
+        action = action.model_copy(update=known)
+        if action.risk == Risk.READ:
+            return action.model_copy(update={"warnings": warnings_for(action)})
+        reachable = all(effect.place != Place.OFF_LIMITS for effect in effects)
+        action = action.model_copy(update={"undoable": not reachable or self._handles.can_undo(action)})
+        warnings = [*warnings_for(action)]
+        if self._calls.may_have_happened(action, scene.conversation):
+            warnings.append(REPEAT)
+        if any(contact.kind == Kind.SEND for hold in holds for contact in hold.contacts):
+            warnings.append(RESEND)
+        return action.model_copy(update={"warnings": tuple(warnings)})
+
+    def _onward(self, action: Action, held: Effect) -> str:
+        if any(effect.target == held.target for effect in action.effects):
+            return ""
+        if held.kind == Kind.WRITE:
+            return f", which changes {self._folders.show(Path(held.target))}"
+        if any(effect.kind == Kind.RUN for effect in action.effects):
+            return f", which {'uploads to' if held.kind == Kind.SEND else 'connects to'} {site(held.target)}"
+        return f", which leads on to {held.target}"

@@ -1,14 +1,36 @@
-"""Does the vault open?"""
+"""Does the vault open, and is there a sandbox?"""
+
+from typing import NamedTuple
 
 from gillie.core.probes import Finding, Probe
-from gillie.sentinel.vault import Vault
+from gillie.sentinel.handles import Handles
 
 
-def probes(vault: Vault) -> list[Probe]:
-    async def opens() -> Finding:
-        place = vault.key_place()
-        return Finding(
-            "ok", f"{len(vault.all())} stored; the key is in {place}" if place else "Nothing stored yet"
+class SandboxState(NamedTuple):
+    level: str  # full, no-undo or none
+    detail: str
+
+
+def sandbox_state(handles: Handles) -> SandboxState:
+    if fault := handles.sandboxes.find().fault:
+        return SandboxState("none", f"Every command asks first. There is no sandbox, since {fault}.")
+    if not handles.can_undo_commands():
+        return SandboxState(
+            "no-undo",
+            "Every command asks first, since the workspace is too large to copy for undo: make it smaller "
+            "or, on Linux, install bubblewrap 0.11 or newer, which needs no copy.",
         )
+    how = "an overlay" if handles.overlays() else "a mirror of the workspace"
+    return SandboxState("full", f"Commands run in the sandbox, and {how} lets you undo them.")
 
-    return [Probe("vault", opens)]
+
+def probes(handles: Handles) -> list[Probe]:
+    async def vault() -> Finding:
+        place, count = handles.vault.key_place(), len(handles.vault.all())
+        return Finding("ok", f"{count} stored; the key is in {place}" if place else "Nothing stored yet")
+
+    async def sandbox() -> Finding:
+        state = sandbox_state(handles)
+        return Finding("ok" if state.level == "full" else "warning", state.detail)
+
+    return [Probe("vault", vault), Probe("sandbox", sandbox)]

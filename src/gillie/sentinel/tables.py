@@ -3,6 +3,7 @@
 from gillie.core.events import (
     ApprovalAsked,
     ApprovalSettled,
+    CallDetached,
     CallHeld,
     Event,
     GrantGiven,
@@ -16,7 +17,7 @@ from gillie.journal.store import Projection
 _SCHEMA = """
 CREATE TABLE approvals (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, call TEXT NOT NULL, conversation TEXT NOT NULL,
-    run TEXT NOT NULL, digest TEXT NOT NULL, expires REAL NOT NULL, answer TEXT
+    run TEXT NOT NULL, digest TEXT NOT NULL, expires REAL NOT NULL, answer TEXT, settled REAL
 );
 CREATE INDEX approvals_by_call ON approvals (call);
 CREATE INDEX approvals_by_run ON approvals (run);
@@ -24,7 +25,7 @@ CREATE INDEX open_approvals ON approvals (position) WHERE answer IS NULL;
 CREATE TABLE grants (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL);
 CREATE TABLE calls (
     call TEXT PRIMARY KEY, conversation TEXT NOT NULL, signature TEXT, intent INTEGER,
-    holds TEXT NOT NULL DEFAULT '', outcome TEXT, receipt INTEGER
+    holds TEXT NOT NULL DEFAULT '', detached INTEGER, outcome TEXT, receipt INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX same_calls ON calls (conversation, signature, receipt);
 """
@@ -34,7 +35,7 @@ def _apply(db: Database, event: Event) -> None:
     match event.payload:
         case ApprovalAsked() as asked:
             db.run(
-                "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
                 (
                     event.position,
                     asked.id,
@@ -46,7 +47,10 @@ def _apply(db: Database, event: Event) -> None:
                 ),
             )
         case ApprovalSettled(id=approval, answer=answer):
-            db.run("UPDATE approvals SET answer = ? WHERE id = ? AND answer IS NULL", (answer, approval))
+            db.run(
+                "UPDATE approvals SET answer = ?, settled = ? WHERE id = ? AND answer IS NULL",
+                (answer, event.time, approval),
+            )
         case GrantGiven(grant=grant):
             db.run("INSERT INTO grants VALUES (?, ?, ?)", (event.position, grant.id, grant.conversation))
         case GrantRevoked(id=grant_id):
@@ -56,6 +60,11 @@ def _apply(db: Database, event: Event) -> None:
                 "INSERT INTO calls (call, conversation, signature, intent) VALUES (?1, ?2, ?3, ?4) "
                 "ON CONFLICT DO UPDATE SET signature = ?3, intent = ?4",
                 (call, event.conversation, action.signature(), event.position),
+            )
+        case CallDetached(call=call):
+            db.run(
+                "INSERT INTO calls (call, conversation, detached) VALUES (?, ?, 1) ON CONFLICT DO NOTHING",
+                (call, event.conversation),
             )
         case CallHeld(call=call):
             db.run(
@@ -72,8 +81,8 @@ def _apply(db: Database, event: Event) -> None:
 
 PROJECTION = Projection(
     "sentinel",
-    2,
+    3,
     _SCHEMA,
-    (ApprovalAsked, ApprovalSettled, GrantGiven, GrantRevoked, Intent, CallHeld, Receipt),
+    (ApprovalAsked, ApprovalSettled, GrantGiven, GrantRevoked, Intent, CallDetached, CallHeld, Receipt),
     _apply,
 )

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import itertools
 import logging
 import socket
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from gillie.home.locks import try_lock
 from gillie.server.site import site
 
 TEND_SECONDS = 2
+TURNS_BETWEEN_TIDYING = 900
 
 log = logging.getLogger(__name__)
 
@@ -72,10 +74,12 @@ async def serve(app: App, host: str, port: int, on_ready: Callable[[str], None])
 
 async def _tend(app: App) -> None:
     """Plain look-ups alone: with nothing to do, this writes nothing and calls no model."""
-    while True:
+    for turn in itertools.count():
         try:
             app.sentinel.approvals.expire()
             app.runner.start_all()
+            if turn % TURNS_BETWEEN_TIDYING == 1:
+                app.undo.tidy()
         except GillieError as error:
             log.warning("%s", error)
         await asyncio.sleep(TEND_SECONDS)

@@ -32,7 +32,7 @@ class Change:
     before: bytes | None  # None for a new file
     after: bytes
 
-    def action(self, folders: Folders, verb: str) -> Action:
+    def action(self, folders: Folders, verb: str, idempotent: bool = False) -> Action:
         name = show(folders, self.path)
         return Action(
             summary=f"{'Create' if self.before is None else verb} {name}",
@@ -40,6 +40,7 @@ class Change:
             effects=(effect(Kind.WRITE, self.path),),
             preview=diff(name, decode(self.before or b""), decode(self.after)),
             preview_kind="diff",
+            idempotent=idempotent,
             facts={"before": "" if self.before is None else _hash(self.before), "after": _hash(self.after)},
         )
 
@@ -70,7 +71,9 @@ def describe_write(context: Context, path: str, content: str, append: bool = Fal
     folders = context.folders
     if folders.off_limits(place := folders.resolve(path)):
         return unseen(f"Write {show(folders, place)}", Kind.WRITE, place)
-    return _plan_write(folders, path, content, append).action(folders, "Add to" if append else "Overwrite")
+    return _plan_write(folders, path, content, append).action(
+        folders, "Add to" if append else "Overwrite", idempotent=not append
+    )
 
 
 @tool(describe_write, verify=verify_written)

@@ -1,0 +1,166 @@
+"""The last part of a call's way: record the intent, execute, verify, receipt. Also after a crash."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gillie.core.actions import Action, Contact, Kind, Outcome, Risk, Verdict
+from gillie.core.errors import ToolError
+from gillie.core.events import CallHeld, Intent, Receipt
+from gillie.core.gate import Scene
+from gillie.core.handles import Context
+from gillie.core.messages import ToolCall
+from gillie.core.tools import Result, Tool
+from gillie.journal.store import Journal
+from gillie.sentinel.approvals import Approvals
+from gillie.sentinel.calls import Calls
+from gillie.sentinel.execution import Held, execute, interrupted, took_effect
+from gillie.sentinel.handles import Handles
+from gillie.sentinel.judge import Case, Judge
+from gillie.sentinel.leave import Leave
+
+LOOK_SECONDS = 0.1  # for a grant that was revoked, by any process
+
+
+class Performer:
+    def __init__(
+        self,
+        journal: Journal,
+        tools: Mapping[str, Tool],
+        handles: Handles,
+        judge: Judge,
+        approvals: Approvals,
+        scrub: Callable[[str], str],
+    ) -> None:
+        self._journal, self._tools, self._handles, self._judge = journal, tools, handles, judge
+        self._approvals, self._calls, self._scrub = approvals, Calls(journal), scrub
+
+    async def run(self, case: Case, scene: Scene) -> None:
+        call, action, leave = case.call, case.action, self._judge.leave(case, scene)
+        context, egress = self._handles.running(call.ref, leave)
+        intent = Intent(call=call.ref, action=self.shown(action), verdict=case.verdict)
+        # A read needs no flush, here or at its receipt: if a power cut takes them, it is just done again.
+        scene.record(intent, scene.labels, [scene.reply], durable=action.risk != Risk.READ)
+        started = time.monotonic()
+
+        def report(outcome: Outcome, result: Result) -> None:
+            seconds = time.monotonic() - started
+            self.receipt(call, scene, outcome, result, action, case.verdict, seconds, egress.contacts)
+
+        try:
+            report(*await self._while_granted(case, scene, context, leave))
+        except Held as held:
+            with self._journal.db.transaction():
+                for index, effect in enumerate(held.effects):
+                    contacts = () if index else tuple(egress.contacts)
+                    scene.record(
+                        CallHeld(call=call.ref, effect=effect, contacts=contacts), scene.labels, [scene.reply]
+                    )
+        except asyncio.CancelledError:
+            if action.risk != Risk.READ or egress.contacts:
+                report(*interrupted(case.tool, context, action, "It was interrupted"))
+            raise
+
+    async def _while_granted(
+        self, case: Case, scene: Scene, context: Context, leave: Leave
+    ) -> tuple[Outcome, Result]:
+        loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
+
+        def look() -> None:
+            nonlocal timer
+            if leave.revoked():
+                granted.reschedule(0)
+            else:
+                timer = loop.call_later(LOOK_SECONDS, look)
+
+        timer = loop.call_later(LOOK_SECONDS, look)
+        try:
+            async with asyncio.timeout(None) as granted:
+                return await self._execute(case, scene, context)
+        except TimeoutError:
+            return interrupted(
+                case.tool, context, case.action, "The owner took back a permission that it ran under"
+            )
+        finally:
+            timer.cancel()
+
+    async def _execute(self, case: Case, scene: Scene, context: Context) -> tuple[Outcome, Result]:
+        """With a snapshot before a change of files, and the labels of the files that it read."""
+        action, undo = case.action, self._handles.undo
+        kinds = {effect.kind for effect in action.effects}
+        changes_files = (
+            bool(kinds & {Kind.WRITE, Kind.DELETE}) and Kind.RUN not in kinds
+        )  # a command has its own
+        try:
+            async with (
+                undo.around(action, case.call.ref, scene) if changes_files else contextlib.nullcontext()
+            ):
+                outcome, result = await execute(case.tool, context, case.arguments, action)
+        except ToolError as error:
+            return Outcome.FAILED, Result(str(error))
+        read = [undo.labels_of(Path(effect.target)) for effect in action.effects if effect.kind == Kind.READ]
+        return outcome, replace(result, labels=result.labels.union(*read)) if any(read) else result
+
+    def recover(self, call: ToolCall, scene: Scene) -> bool:
+        """Give a receipt to a call that a crash cut off, unless it is known to have done nothing."""
+        intent = self._calls.cut_off(call.ref)
+        if intent is None or intent.action.risk == Risk.READ:
+            return False
+        context = self._handles.context(scene.conversation, call.ref)
+        if self._never_started(call, intent.action, scene, context):
+            return False
+        outcome, result = interrupted(
+            self._tools.get(call.name), context, intent.action, "A restart cut it off"
+        )
+        self.receipt(call, scene, outcome, result, intent.action, intent.verdict)
+        return True
+
+    def _never_started(self, call: ToolCall, action: Action, scene: Scene, context: Context) -> bool:
+        """Its effect cannot be read back, and all that it was described against is as it was."""
+        try:
+            case = self._judge.case(call, scene)
+        except ToolError:
+            return False
+        unchanged = bool(action.facts) and case.action.digest() == action.digest()
+        return unchanged and case.tool.verify is not None and not took_effect(case.tool, context, action)
+
+    def shown(self, action: Action) -> Action:
+        return (
+            action.model_copy(update={"preview": self._scrub(action.preview)}) if action.preview else action
+        )
+
+    def receipt(
+        self,
+        call: ToolCall,
+        scene: Scene,
+        outcome: Outcome,
+        result: Result,
+        action: Action | None = None,
+        verdict: Verdict | None = None,
+        seconds: float = 0,
+        contacts: Sequence[Contact] = (),
+    ) -> None:
+        receipt = Receipt(
+            call=call.ref,
+            tool=call.name,
+            outcome=outcome,
+            summary=action.summary if action else call.name,
+            text=self._scrub(result.text),
+            changed=action is not None and action.risk != Risk.READ,
+            read=result.labels,
+            seconds=seconds,
+            verdict=verdict,
+            images=result.images,
+            links=result.links,
+            contacts=tuple(contacts),
+            question=result.question,
+            opens=result.opens or (self._tools[call.name].group if call.name in self._tools else ""),
+            excerpt=result.excerpt,
+        )
+        with self._journal.db.transaction(durable=receipt.changed):
+            self._approvals.withdraw(call.ref)
+            scene.record(receipt, scene.labels | result.labels, [scene.reply])

@@ -1,0 +1,1 @@
+"""Running commands behind a boundary that the operating system enforces."""

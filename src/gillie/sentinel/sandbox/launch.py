@@ -1,0 +1,38 @@
+"""What a backend is given, and what it gives back."""
+
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from gillie.core.settings import SandboxSettings
+from gillie.sentinel.sandbox.process import Process
+from gillie.sentinel.sandbox.view import View
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    command: str
+    view: View
+    overlays: Sequence[tuple[Path, Path, Path]]  # lower, upper and work folders, for those of `view.writable`
+    secrets: Mapping[str, str]  # stand-ins, by name
+    certificate: Path
+    zone: str
+    limits: SandboxSettings
+
+
+class Usage(NamedTuple):
+    processes: int
+    memory: int  # bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    process: Process
+    listener: socket.socket  # the command's only way out, for the proxy to serve
+    usage: Callable[[], Usage]
+
+
+Backend = Callable[[Launch], AbstractAsyncContextManager[Running]]

@@ -1,0 +1,99 @@
+"""What one command sees of the computer, whichever system enforces it."""
+
+import glob
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gillie.core.actions import Decision, Grant, Kind
+from gillie.sentinel.folders import RealFolders
+from gillie.sentinel.policy import Policy
+
+CREDENTIALS = (
+    *(".ssh", ".gnupg", ".aws", ".kube", ".password-store", ".netrc", ".pgpass", ".npmrc", ".pypirc"),
+    *(".git-credentials", ".docker/config.json", ".config/gh", ".config/gcloud"),
+    *(".local/share/keyrings", "Library/Keychains"),
+)
+USER_PACKAGES = ".python"  # in the workspace, since nothing else that a command writes lasts
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    workspace: Path
+    writable: tuple[Path, ...]
+    readable: tuple[Path, ...]
+    hidden: tuple[Path, ...]  # within the others
+    grants: tuple[str, ...]  # those that it rests on
+
+
+def python() -> Path:
+    """The interpreter under Gillie's own, which commands get as `python`. Gillie's packages stay out."""
+    return Path(os.path.realpath(getattr(sys, "_base_executable", sys.executable)))
+
+
+def toolchain() -> list[Path]:
+    prefix = Path(os.path.realpath(sys.base_prefix))
+    return [
+        python().parent,
+        *(path for name in ("lib", "lib64", "include") if (path := prefix / name).is_dir()),
+    ]
+
+
+def granted(folders: RealFolders, grants: Sequence[Grant]) -> dict[str, tuple[Kind, Path]]:
+    """The granted places outside the workspace that are still what they were."""
+    places = {
+        g.id: (g.reach.kind, Path(g.reach.target)) for g in grants if g.reach.kind in (Kind.READ, Kind.WRITE)
+    }
+    return {
+        grant: (kind, path)
+        for grant, (kind, path) in places.items()
+        if os.path.lexists(path) and os.path.realpath(path) == str(path)
+        if not (path.is_relative_to(folders.workspace) or folders.off_limits(path) or path == path.parent)
+    }
+
+
+def outermost(paths: Sequence[Path]) -> tuple[Path, ...]:
+    unique = dict.fromkeys(paths)
+    return tuple(path for path in unique if not any(parent in unique for parent in path.parents))
+
+
+def hidden(roots: Sequence[Path], home: Path, policy: Policy, tool: str) -> tuple[Path, ...]:
+    """The home, stores of credentials, and whatever the owner's rules keep from this tool."""
+    ruled = [
+        Path(found)
+        for rule in policy.owner.rules
+        for pattern in rule.arguments.values()
+        if rule.decision != Decision.ALLOW and os.path.isabs(pattern)  # noqa: PTH117
+        for found in glob.glob(pattern.removesuffix(os.sep + "*"), include_hidden=True)  # noqa: PTH207
+        if policy.guards(tool, found, changed=False)
+    ]
+    candidates = [home, *ruled, *(root / name for root in roots for name in CREDENTIALS)]
+    real = [Path(os.path.realpath(path)) for path in candidates if os.path.lexists(path)]
+    inside = [path for path in real if path.exists() and any(map(path.is_relative_to, roots))]
+    return outermost([*inside, *(root for root in roots if any(map(root.is_relative_to, ruled)))])
+
+
+def environment(workspace: Path, home: str, zone: str) -> dict[str, str]:
+    """Nothing in it is inherited."""
+    system = ["/opt/homebrew/bin"] * (sys.platform == "darwin") + [
+        "/usr/local/bin",
+        "/usr/bin",
+        "/bin",
+        "/usr/sbin",
+    ]
+    packages = workspace / USER_PACKAGES
+    return {
+        "PATH": os.pathsep.join(dict.fromkeys([str(python().parent), *system, str(packages / "bin")])),
+        "HOME": home,
+        "TMPDIR": home,
+        "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
+        "TERM": "dumb",
+        "TZ": zone,
+        "PYTHONUSERBASE": str(packages),
+        "PIP_BREAK_SYSTEM_PACKAGES": "1",  # the system is read-only here, so pip installs for the user
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "PIP_ROOT_USER_ACTION": "ignore",
+        "GIT_TERMINAL_PROMPT": "0",
+    }
