@@ -7,6 +7,7 @@ from gillie.core.errors import ToolError
 from gillie.core.settings import NetworkSettings
 from gillie.sentinel import addresses
 from gillie.sentinel.egress import Egress
+from gillie.sentinel.egress.routes import Route
 from tests.support.kernel import outcomes
 from tests.support.scripted import call
 
@@ -146,25 +147,25 @@ def test_private_ranges_are_known_in_every_form(address):
 async def test_fake_ip_mode_is_named_and_its_opt_in_opens_nothing_else(egress, monkeypatch):
     dialled = []
 
-    async def dial(url, found, headers, limit):
-        dialled.append(found)
+    async def dial(line, request, place, route, reached):
+        dialled.append(route)
         raise ToolError("far enough")
 
-    monkeypatch.setattr("gillie.sentinel.egress._dial", dial)
+    monkeypatch.setattr("gillie.sentinel.egress.line.Line._dial", dial)
     with pytest.raises(ToolError, match=r"fake-IP mode.*network\.fake_ip"):
         await egress(["198.18.0.7"])[0].get("http://public.test/")
     with pytest.raises(ToolError, match="far enough"):
         await egress(["198.18.0.7"], fake_ip=True, private=False)[0].get("http://public.test/")
     with pytest.raises(Refused):
         await egress(["198.18.0.7", "127.0.0.1"], fake_ip=True, private=False)[0].get("http://public.test/")
-    assert dialled == [["198.18.0.7"]]
+    assert dialled == [Route(["198.18.0.7"], private=False)]
 
 
 async def test_a_proxy_is_used_except_for_loopback_and_what_no_proxy_lists(egress, new_site, monkeypatch):
     proxy, site = new_site(), new_site()
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     monkeypatch.setenv("NO_PROXY", "direct.test")
-    net, _ = egress(["127.0.0.1"], ["127.0.0.1"], ["127.0.0.1"])
+    net, _ = egress(["127.0.0.1"], ["127.0.0.1"])
     for host in ("127.0.0.1", "direct.test", "far.test"):
         await net.get(f"http://{host}:{site.port}/{host}")
     assert site.paths == ["/127.0.0.1", "/direct.test"]

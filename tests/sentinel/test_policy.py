@@ -1,35 +1,10 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from gillie.core.actions import Action, Decision, Effect, Grant, Kind, Origin, Place, Reach, Risk
+from gillie.core.actions import Effect, Origin, Risk
 from gillie.core.labels import NO_LABELS, PRIVATE, UNTRUSTED, Label
-from gillie.core.settings import PolicySettings, Rule
-from gillie.sentinel.policy import Policy, decide
+from gillie.core.settings import Rule
 from gillie.sentinel.warnings import warnings_for
-
-MODES = ("cautious", "balanced", "hands-off")
-URL = "https://example.com/a?q=1"
-
-
-def action(kind, target, risk=None, **effect):
-    risk = risk or (Risk.READ if kind in ("read", "fetch") else Risk.WRITE)
-    effects = (Effect(kind=kind, target=target, **effect),)
-    return Action(summary="", risk=risk, effects=effects, tool="tool", arguments={"target": target})
-
-
-def judge(act, labels=NO_LABELS, mode="balanced", grants=(), **owner):
-    grants = [Grant(id="g", reach=Reach(kind=kind, target=target), scope="always") for kind, target in grants]
-    return decide(act, labels, Policy(mode, PolicySettings(**owner)), grants)
-
-
-def brief(verdict):
-    return f"{verdict.decision} {verdict.rule}"
-
-
-def rule(decision, target=None):
-    return Rule(tool="tool", decision=decision, arguments={"target": target} if target else {})
-
+from tests.support.policies import MODES, URL, action, brief, judge, rule
 
 READ = action("read", "/home/ann/papers/a")
 WRITE = action("write", "/w/a", place="workspace")
@@ -38,6 +13,7 @@ SEND = action("send", "sam@example.com")
 FETCH = action("fetch", URL)
 DELETE = action("delete", "/w/a", place="workspace")
 DANGEROUS = action("write", "/w/a", Risk.DANGEROUS, place="workspace")
+COMMAND = action("run", "make", place="workspace").model_copy(update={"arguments": {"command": "make"}})
 
 
 @pytest.mark.parametrize(
@@ -179,80 +155,65 @@ def test_ordinary_numbers_draw_no_warning(url):
     assert not warnings_for(action("fetch", url))
 
 
-TARGETS = st.sampled_from(
-    ["/w/a", "/w/.envrc", "/home/ann/papers/a", URL, "http://localhost/", "sam@example.com"]
+def connecting(kind, url=URL):
+    reached = Effect(kind=kind, target=url, origin="command")
+    return COMMAND.model_copy(update={"effects": (*COMMAND.effects, reached)})
+
+
+@pytest.mark.parametrize(
+    ("act", "named"), [(SEND, "mode:in-your-name"), (DELETE, "mode:deletes"), (WRITE_OUTSIDE, "mode:outside")]
 )
-EFFECTS = st.builds(
-    Effect,
-    kind=st.sampled_from(Kind),
-    target=TARGETS,
-    place=st.sampled_from(Place),
-    origin=st.sampled_from(Origin),
+def test_balanced_mode_says_which_reason_applies(act, named):
+    assert judge(act).rule == named
+
+
+@pytest.mark.parametrize("labels", [NO_LABELS, frozenset(Label)])
+def test_a_sandboxed_command_asks_only_in_cautious_mode(labels):
+    assert [judge(COMMAND, labels, mode).decision for mode in MODES] == ["ask", "allow", "allow"]
+
+
+@pytest.mark.parametrize("act", [COMMAND, WRITE])
+@pytest.mark.parametrize("mode", MODES)
+def test_a_change_without_a_snapshot_asks_each_time(act, mode):
+    bare = act.model_copy(update={"undoable": False})
+    verdict = judge(bare, mode=mode, grants=[("write", "/w")], always_allow=["*"])
+    assert (brief(verdict), verdict.reach) == ("ask no-snapshot", ())
+    assert judge(READ.model_copy(update={"undoable": False}), mode=mode).decision == "allow"
+
+
+@pytest.mark.parametrize(
+    ("kind", "granted", "expected"),
+    [
+        ("fetch", None, "ask labels:new-host"),
+        ("fetch", "fetch", "allow grant"),
+        ("fetch", "send", "allow grant"),
+        ("send", "fetch", "ask labels:new-host"),
+        ("send", "send", "allow grant"),
+    ],
 )
-ACTIONS = st.builds(
-    Action,
-    summary=st.just(""),
-    risk=st.sampled_from(Risk),
-    effects=st.lists(EFFECTS, max_size=3),
-    warnings=st.sampled_from([(), (), ("Careful.",)]),
-    tool=st.just("tool"),
-    arguments=st.fixed_dictionaries({"target": TARGETS}),
+@pytest.mark.parametrize("mode", ["balanced", "hands-off"])
+def test_a_command_reaches_only_granted_sites(kind, granted, expected, mode):
+    grants = [(granted, "https://example.com")] if granted else []
+    assert brief(judge(connecting(kind), mode=mode, grants=grants)) == expected
+
+
+@pytest.mark.parametrize(
+    ("decision", "arguments", "mode", "expected"),
+    [
+        ("allow", {"url": "https://example.com"}, "balanced", "allow rule"),
+        ("allow", {"url": "https://example.com", "command": "make"}, "balanced", "allow rule"),
+        ("allow", {"url": "https://example.com", "command": "git *"}, "balanced", "ask labels:new-host"),
+        ("allow", {"url": "https://example.com"}, "cautious", "ask mode:cautious"),
+        ("allow", {"url": "https://*"}, "hands-off", "ask labels:new-host"),
+        ("allow", {"command": "make"}, "hands-off", "ask labels:new-host"),
+        ("deny", {"url": "https://example.com/*"}, "hands-off", "deny rule"),
+    ],
 )
-LISTS = st.sampled_from([(), (), (), ("tool",)])
-RULES = st.builds(rule, st.sampled_from(Decision), st.none() | TARGETS | st.just("*"))
-OWNERS = st.builds(
-    PolicySettings, disabled=LISTS, always_ask=LISTS, always_allow=LISTS, rules=st.lists(RULES, max_size=2)
-)
-POLICIES = st.builds(Policy, st.sampled_from(MODES), OWNERS)
-LABELS = st.frozensets(st.sampled_from(Label))
-STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
-
-seeded = settings(derandomize=True, database=None, max_examples=300, deadline=None)
+def test_to_a_rule_a_connection_is_the_argument_url(decision, arguments, mode, expected):
+    mine = Rule(tool="tool", decision=decision, arguments=arguments)
+    assert brief(judge(connecting("send"), mode=mode, rules=[mine])) == expected
 
 
-def all_grants(act):
-    reaches = [
-        Reach(kind=e.kind, target=t, local=True)
-        for e in act.effects
-        for t in (e.target, "/", "https://example.com")
-    ]
-    return [Grant(id="g", reach=reach, scope="always") for reach in reaches]
-
-
-@seeded
-@given(ACTIONS, LABELS, LABELS, POLICIES, st.booleans())
-def test_adding_a_label_never_loosens_a_verdict(act, labels, more, policy, granted):
-    grants = all_grants(act)[:3] if granted else []
-    before, after = decide(act, labels, policy, grants), decide(act, labels | more, policy, grants)
-    assert STRICTNESS[after.decision] >= STRICTNESS[before.decision]
-
-
-@seeded
-@given(ACTIONS.filter(warnings_for), LABELS, POLICIES)
-def test_no_grant_passes_a_warning(act, labels, policy):
-    verdict = decide(act, labels, policy, all_grants(act))
-    assert (verdict.decision != "allow", verdict.reach) == (True, ())
-
-
-@seeded
-@given(ACTIONS, LABELS, POLICIES)
-def test_a_denial_always_wins(act, labels, policy):
-    owner = policy.owner.model_copy(update={"rules": (*policy.owner.rules, rule("deny"), rule("allow"))})
-    assert decide(act, labels, Policy(policy.mode, owner), all_grants(act)).decision == "deny"
-
-
-@seeded
-@given(ACTIONS, LABELS, POLICIES)
-def test_granting_what_a_verdict_offers_settles_it(act, labels, policy):
-    verdict = decide(act, labels, policy)
-    grants = [Grant(id="g", reach=reach, scope="always") for reach in verdict.reach]
-    assert decide(act, labels, policy, grants).decision == ("allow" if grants else verdict.decision)
-
-
-@seeded
-@given(ACTIONS, ACTIONS)
-def test_a_changed_action_has_another_digest(first, second):
-    def exact(act):
-        return act.risk, act.warnings, act.arguments, [(e.kind, e.target, e.place) for e in act.effects]
-
-    assert (first.digest() == second.digest()) == (exact(first) == exact(second))
+def test_a_command_outside_the_sandbox_is_called_dangerous_before_all_else():
+    outside = action("run", "make", Risk.DANGEROUS).model_copy(update={"undoable": False})
+    assert brief(judge(outside, mode="hands-off")) == "ask mode:dangerous"

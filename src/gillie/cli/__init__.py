@@ -18,6 +18,7 @@ COMMANDS = (
     ("deny", "talk:deny", "Say no, and carry on."),
     ("stop", "talk:stop", "Stop a conversation's run."),
     ("resume", "talk:resume", "Carry on what a crash or a failed model cut off."),
+    ("undo", "undo:undo", "Reverse what a run changed."),
     ("pause", "oversight:pause", "Pause everything, or switch it back on."),
     ("grants", "oversight:grants", "List the lasting permissions."),
     ("grant", "policy:grant", "Allow a folder or a site in advance."),

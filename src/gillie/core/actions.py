@@ -51,9 +51,9 @@ class Effect(Record):
     target: str
     place: Place = Place.OUTSIDE
     origin: Origin = Origin.MODEL
-    # A tool that sends also states these two. The gate reads them, and neither is stored.
-    known_as: str = Field(default="", exclude=True)  # the recipient's name in the owner's own contacts
-    text: str = Field(default="", exclude=True)  # all that the recipient will read
+    # A tool that sends, or writes a resource, also states these two. The gate reads them; neither is stored.
+    known_as: str = Field(default="", exclude=True)  # a name in the owner's own contacts, or a title
+    text: str = Field(default="", exclude=True)  # all that people will read there
     links: tuple[str, ...] = ()  # those in the text that the owner did not type
 
 

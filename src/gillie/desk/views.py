@@ -6,7 +6,17 @@ from datetime import datetime
 from gillie.agent.conversations import Run
 from gillie.app import App
 from gillie.core.actions import Grant
-from gillie.core.events import Event, ModelCalled, ModelReplied, Notice, OwnerMessage, Receipt, RunEnded
+from gillie.core.events import (
+    Event,
+    FilesChanged,
+    FilesRestored,
+    ModelCalled,
+    ModelReplied,
+    Notice,
+    OwnerMessage,
+    Receipt,
+    RunEnded,
+)
 from gillie.core.messages import Request
 from gillie.core.records import Json
 from gillie.core.settings import Settings
@@ -44,6 +54,8 @@ def _data(each: Event) -> Json | None:
             return reply.model_dump(
                 mode="json", exclude={"message": {"extra": True, "calls": {"__all__": {"extra"}}}}
             )
+        case FilesChanged() | FilesRestored() as part:
+            return {"snapshot": part.snapshot, "changes": len(part.changes)}
         case payload:
             return payload.model_dump(mode="json")
 
@@ -107,6 +119,7 @@ def run(app: App, each: Run, events: Sequence[Event]) -> Json:
         "seconds": round(events[-1].time - each.started, 3),
         "tokens": sum(call.usage.input + call.usage.output for call in calls),
         "cost": sum(costs) if costs else None,
+        "undo": app.undo.state(each.id),
         "receipts": _receipts(events),
     }
 

@@ -53,6 +53,11 @@ def mentioned(text: str) -> set[str]:
     return bare | {word.rstrip(".,;:!?'`*") for word in bare} | {word.rstrip(".,;:!?'`*)]}") for word in bare}
 
 
+def is_resource(target: str) -> bool:
+    """Whether a target is something in one of the owner's services, such as calendar:/work, and no path."""
+    return re.match(r"[a-z][a-z0-9-]+:", target) is not None
+
+
 def links(text: str) -> list[str]:
     """The links in a message, each with a scheme."""
     found = (link.rstrip(".,;:!?'`*)]}") for link in _LINK.findall(text))

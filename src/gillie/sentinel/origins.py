@@ -24,7 +24,9 @@ _SENTENCES = {
 def locate(effect: Effect, scene: Scene, folders: RealFolders) -> Effect:
     if effect.kind == Kind.RUN:
         return effect
-    if effect.kind in _PATHS:
+    if effect.kind in _PATHS and addresses.is_resource(effect.target):
+        place, origin = Place.OUTSIDE, _who_named_resource(effect, scene)
+    elif effect.kind in _PATHS:
         path = Path(effect.target)
         place = folders.place(path, changed=effect.kind != Kind.READ)
         origin = _who_named_path(path, scene) if place == Place.OUTSIDE else Origin.MODEL
@@ -42,9 +44,7 @@ def sentences(action: Action) -> list[str]:
     for effect in action.effects:
         if effect.kind != Kind.RUN and (effect.kind not in _PATHS or effect.origin == Origin.UNTRUSTED):
             said.append(_SENTENCES[effect.origin].format(_short(effect)))
-        said += [
-            f"The message links to {link}, which you did not type." for link in effect.links[:MOST_LINKS]
-        ]
+        said += [f"The text links to {link}, which you did not type." for link in effect.links[:MOST_LINKS]]
     return list(dict.fromkeys(said))
 
 
@@ -69,7 +69,7 @@ def _who_named_address(effect: Effect, scene: Scene) -> Origin:
     if effect.origin == Origin.OWNER or any(among(addresses.mentioned(text)) for text in scene.typed):
         return Origin.OWNER
     # Only a name from the owner's contacts counts, or a stranger could call themselves "the".
-    if effect.known_as.strip() and _any_holds(effect.known_as.casefold(), scene):
+    if _typed_by_name(effect, scene):
         return Origin.OWNER
     if effect.origin == Origin.REDIRECT:
         return Origin.REDIRECT
@@ -78,6 +78,18 @@ def _who_named_address(effect: Effect, scene: Scene) -> Origin:
     name = (addresses.site(effect.target).partition("://")[2] or effect.target).casefold()
     elsewhere = any(name in text.casefold() for text in scene.untrusted)
     return Origin.UNTRUSTED if elsewhere and not _any_holds(name, scene) else Origin.MODEL
+
+
+def _who_named_resource(effect: Effect, scene: Scene) -> Origin:
+    """The owner names it by its title. An id among their words is chance."""
+    if _typed_by_name(effect, scene):
+        return Origin.OWNER
+    key = effect.target.partition(":")[2].rpartition("/")[2].casefold()
+    return Origin.UNTRUSTED if key and any(key in t.casefold() for t in scene.untrusted) else Origin.MODEL
+
+
+def _typed_by_name(effect: Effect, scene: Scene) -> bool:
+    return any(map(str.isalnum, effect.known_as)) and _any_holds(effect.known_as.casefold(), scene)
 
 
 def _any_holds(name: str, scene: Scene) -> bool:

@@ -9,20 +9,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
 from gillie.core.actions import Action, Decision, Effect, Grant, Kind, Origin, Place, Reach, Risk, Verdict
 from gillie.core.labels import Label, Labels
 from gillie.core.settings import Mode, PolicySettings, Rule
 from gillie.sentinel import rules
-from gillie.sentinel.addresses import site
+from gillie.sentinel.addresses import is_resource, site
+from gillie.sentinel.reach import grant_for, reach_of
 from gillie.sentinel.warnings import about_path, warnings_for
 
 REVISION = 2  # of the built-in steps; raise it when any verdict changes
 
-_PATHS = (Kind.READ, Kind.WRITE, Kind.DELETE)
-_UNDONE = (Kind.WRITE, Kind.DELETE, Kind.RUN)  # what a snapshot is the safety net for
 _CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
 
 REASONS = {
@@ -35,7 +33,7 @@ REASONS = {
     "labels:private-address": "The address is on your own computer or network, and you did not type it.",
     "labels:untrusted-destination": "This address appears only in something that others wrote.",
     "labels:destination": "The model chose this address after reading private or untrusted content.",
-    "labels:link": "The message holds a link that you did not type.",
+    "labels:link": "The text holds a link that you did not type.",
     "labels:untrusted-change": "It changes something outside the workspace after reading what others wrote.",
     "labels:untrusted-path": "This path appears only in something that others wrote.",
     "no-snapshot": "No snapshot can be taken, so it could not be undone.",
@@ -105,17 +103,17 @@ def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Gran
     # A link can mislead its reader, or carry data to its site, however well the recipient is known.
     if labels and any(effect.links for effect in action.effects):
         concerns.append(Concern("labels:link"))
-    if not action.undoable and any(effect.kind in _UNDONE for effect in action.effects):
-        concerns.append(Concern("no-snapshot"))
-    if said is None:
-        concerns += _mode_concerns(action, policy.mode)
+    by_mode = _mode_concerns(action, policy.mode) if said is None else []
+    bare = [Concern("no-snapshot")] * (not action.undoable and any(map(_needs_snapshot, action.effects)))
+    # The first concern is the one that the owner reads.
+    concerns += by_mode + bare if action.risk == Risk.DANGEROUS else bare + by_mode
     concerns = [concern for concern in concerns if concern.effect not in named]
     if warnings_for(action):
         concerns.append(Concern("warning"))
 
-    answers = [(concern, _grant_for(concern.effect, grants)) for concern in concerns]
+    answers = [(concern, grant_for(concern.effect, grants)) for concern in concerns]
     if unanswered := [concern for concern, grant in answers if grant is None]:
-        return verdict(Decision.ASK, unanswered[0].rule, reach=_reach(unanswered))
+        return verdict(Decision.ASK, unanswered[0].rule, reach=reach_of([each.effect for each in unanswered]))
     if answers:
         return verdict(Decision.ALLOW, "grant", used=sorted({grant.id for _, grant in answers if grant}))
     return verdict(Decision.ALLOW, by or ("rule" if named else _why_harmless(action, policy.mode)))
@@ -127,8 +125,8 @@ def _rules_about(action: Action, policy: Policy) -> tuple[list[Rule], list[Effec
     To a rule, a connection is the argument `url`. Allowing it says nothing of the command itself.
     """
     matching = [rule for rule in policy.owner.rules if rules.applies(rule, action)]
-    named = []
-    for effect in (each for each in action.effects if each.origin == Origin.COMMAND and site(each.target)):
+    named, command = [], any(e.kind == Kind.RUN or e.origin == Origin.COMMAND for e in action.effects)
+    for effect in (each for each in action.effects if command and each.kind in (Kind.FETCH, Kind.SEND)):
         arguments = action.arguments | {"url": effect.target}
         connection = action.model_copy(update={"effects": (effect,), "arguments": arguments})
         for rule in (each for each in policy.owner.rules if rules.applies(each, connection)):
@@ -186,7 +184,14 @@ def _label_rule(effect: Effect, labels: Labels) -> str:
         return ""
     if effect.kind == Kind.READ:
         return "labels:untrusted-path" if effect.origin == Origin.UNTRUSTED else ""
-    return "labels:untrusted-change"
+    # As with a recipient. Not so a file on this computer, which a program may act on.
+    theirs = effect.kind == Kind.WRITE and effect.origin == Origin.OWNER and is_resource(effect.target)
+    return "" if theirs else "labels:untrusted-change"
+
+
+def _needs_snapshot(effect: Effect) -> bool:
+    changes_file = effect.kind in (Kind.WRITE, Kind.DELETE) and not is_resource(effect.target)
+    return changes_file or effect.kind == Kind.RUN
 
 
 def _mode_concerns(action: Action, mode: Mode) -> list[Concern]:
@@ -212,34 +217,3 @@ def _why_harmless(action: Action, mode: Mode) -> str:
     if action.risk == Risk.READ:
         return "mode:read"
     return "mode:hands-off" if mode == "hands-off" else "mode:workspace"
-
-
-def _grant_for(effect: Effect | None, grants: Sequence[Grant]) -> Grant | None:
-    return next((grant for grant in grants if effect and _covers(grant.reach, effect)), None)
-
-
-def _covers(reach: Reach, effect: Effect) -> bool:
-    # Leave to upload to a site is leave to download from it, and never the other way round.
-    fits = reach.kind == effect.kind or (reach.kind, effect.kind) == (Kind.SEND, Kind.FETCH)
-    if not fits or (effect.place == Place.LOCAL_NETWORK and not reach.local):
-        return False
-    if effect.kind in _PATHS:
-        return PurePath(effect.target).is_relative_to(reach.target)
-    return reach.target == (site(effect.target) or effect.target)
-
-
-def _reach(concerns: Sequence[Concern]) -> list[Reach]:
-    """What to grant so that none of these comes up again, or nothing if one of them always will."""
-    effects = [concern.effect for concern in concerns if concern.effect and concern.effect.kind != Kind.RUN]
-    if len(effects) < len(concerns):
-        return []
-    reaches = (Reach(kind=e.kind, target=_widened(e), local=e.place == Place.LOCAL_NETWORK) for e in effects)
-    return list(dict.fromkeys(reaches))
-
-
-def _widened(effect: Effect) -> str:
-    if effect.kind not in _PATHS:
-        return site(effect.target) or effect.target
-    folder = PurePath(effect.target).parent
-    # A yes for one file never opens a folder as high up as /etc or /home/ann.
-    return str(folder) if effect.place == Place.WORKSPACE or len(folder.parts) > 3 else effect.target

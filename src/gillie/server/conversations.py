@@ -52,7 +52,8 @@ async def events(app: App, request: Request) -> Any:
     limit = max(number(request.query_params.get("limit"), 200, most=2_000), 1)
     found: list[Event] = []
     while (runs := app.conversations.runs(conversation, before, limit=1)) and len(found) < limit:
-        found[:0] = [each for each in app.conversations.events(runs[0]) if each.position <= cursor]
+        whole = (*app.conversations.events(runs[0]), *app.undo.events(runs[0].id))
+        found[:0] = [each for each in whole if each.position <= cursor]
         before = runs[0].position
     return {"events": [views.event(app, each) for each in found], "more": bool(runs), "cursor": cursor}
 

@@ -68,7 +68,8 @@ async def runs(app: App, request: Request) -> Any:
 async def run(app: App, request: Request) -> Any:
     found = app.conversations.run(request.path_params["id"])
     events = app.conversations.events(found)
-    return views.run(app, found, events) | {"events": [views.event(app, each) for each in events]}
+    shown = [views.event(app, each) for each in (*events, *app.undo.events(found.id))]
+    return views.run(app, found, events) | {"events": shown}
 
 
 @routes.add("GET", "/api/events/{id}/prompt")

@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gillie.app import App
-from gillie.server import access, agui, conversations, oversight, policy, settings, setup
+from gillie.server import access, agui, conversations, oversight, policy, settings, setup, undo
 from gillie.server.routing import problem
 
 STATIC = Path(__file__).with_name("static")
@@ -24,6 +24,7 @@ ROUTES = [
     *policy.routes,
     *settings.routes,
     *setup.routes,
+    *undo.routes,
 ]
 
 

@@ -23,12 +23,6 @@ _MASKED = re.compile(
     rb"""(<<-?[ \t]*\\\w|\$\$|\\'|\[\[\s)|\\[^\n]|\$(?![\w{(\['"@*#?!-]|\\\n)|\{\}"""
     rb"|(?<![^\s;&|(`])\[+"  # to Bash, a single [ is a command like any other
 )
-_DELIMITER = 32  # with the above, this keeps the scanner's state within its fixed buffer
-
-# The grammar takes some control characters and "\ " for blanks, stumbles over a lone "$", and is not
-# safe with all of Unicode. It gets a copy of the same length in which these are plain letters.
-_PLAIN = bytes(code if code in b"\t\n" or 32 <= code < 127 else ord("_") for code in range(256))
-_MASKED = re.compile(rb"""(<<-?[ \t]*\\\w|\$\$|\\')|\\[^\n]|\$(?![\w{(\['"@*#?!-]|\\\n)|\{\}""")
 _DELIMITER = re.compile(rb"""(?<!<)<<(?!<)-?\s*(?=('[^'\n]{0,40}|"[^"\n]{0,40}|\S{0,40}))""")
 
 

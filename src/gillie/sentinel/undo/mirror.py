@@ -69,9 +69,13 @@ def _scan_folder(folder: str, found: Scan, folders: RealFolders) -> list[str]:
 
 
 def fits(root: Path, folders: RealFolders, limit: int) -> int | None:
-    """The bytes in a folder, unless it is past the limits."""
+    """The bytes in a folder, unless it is past the limits or has a file that cannot be copied."""
     try:
         found = scan(root, folders, MOST_FILES)
+        for path, stamp in found.items():
+            if stat.S_ISREG(stamp[0]) and not stamp[0] & stat.S_IROTH:
+                with disk.way_to(Path(path)), disk.opened(path, os.R_OK):
+                    pass
     except OSError:
         return None
     size = sum(stamp[1] for stamp in found.values())
@@ -115,6 +119,7 @@ def compare(snapshot: Snapshot, scans: dict[str, Scan]) -> list[FileChange]:
         now = scan(Path(root), snapshot.folders) if os.path.lexists(root) else {}
         if now == before:
             continue
+        snapshot.kept.mkdir(parents=True, exist_ok=True)
         for name in (*(now.keys() - before.keys()), *(n for n, was in before.items() if now.get(n) != was)):
             stamp = before.get(name)
             snapshot.note(Path(name), _state(stamp))
@@ -173,8 +178,6 @@ class Mirrored(Staging):
     async def _keep(self, ticket: Ticket) -> tuple[list[FileChange], list[str]]:
         self._snapshot.sign(ticket)
         changes = list(map(_without_set_id, await self._compared()))
-        if changes:
-            self._snapshot.kept.mkdir(parents=True, exist_ok=True)
         self._settled = True
         return changes, []
 

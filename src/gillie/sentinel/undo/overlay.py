@@ -75,7 +75,7 @@ class Layered(Staging):
         return []
 
     def _read_layers(self) -> list[Change]:
-        changes = []
+        changes: list[Change] = []
         for overlay in self.overlays:
             left = [(overlay.lower, overlay.upper, False)]
             while left:

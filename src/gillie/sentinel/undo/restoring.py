@@ -14,6 +14,7 @@ from gillie.sentinel.undo import disk
 Result = Literal["reversed", "conflict", "irreversible", "failed"]
 
 EXPIRED = "Its snapshot has expired."
+_MODE = "Its permissions are as before."
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,9 +105,7 @@ class Restorer:
             if change.before is None:
                 return detail
         now = disk.look(path, hashed=True)
-        if disk.bare(now) == change.before and not (
-            now and content and now.digest not in ("", disk.digest(content))
-        ):
+        if disk.bare(now) == change.before and _same_content(now, content):
             return detail  # an interrupted undo came this far
         if now and not (_is_folder(now) and _is_folder(change.before)):
             self._clear(path, now, expected, unsure)
@@ -158,13 +157,14 @@ class Restorer:
             self.steps[path] = Step(well_formed(self._folders.show(path)), outcome, well_formed(detail))
 
 
-_MODE = "Its permissions are as before."
-
-
 def _detail(change: FileChange) -> str:
     if change.before is None:
         return "Removed, since the run made it."
     return _MODE if _only_mode(change) else "Put back as it was."
+
+
+def _same_content(state: FileState | None, content: Path | None) -> bool:
+    return not (state and state.digest and content) or state.digest == disk.digest(content)
 
 
 def _is_folder(state: FileState | None) -> bool:

@@ -37,8 +37,14 @@ class Change:
     content: Path  # where the new content is for now
 
     @property
-    def kind(self) -> Literal["created", "changed", "removed"]:
+    def how(self) -> Literal["created", "changed", "removed"]:
         return "removed" if self.after is None else "changed" if self.before else "created"
+
+    @property
+    def kind(self) -> Literal["file", "folder", "link", "other"]:
+        """Of what is there now, or else of what was."""
+        state = self.after or self.before
+        return state.kind if state else "other"
 
     def read(self, limit: int = HEAD) -> bytes:
         """The start of the new content. Anything but a file has none."""

@@ -75,14 +75,15 @@ async def around(snapshot: Snapshot, action: Action, call: str, scene: Scene) ->
 
 
 def _take(snapshot: Snapshot, action: Action, ticket: Ticket) -> None:
+    exposed = list(_exposed(action, snapshot.folders))
+    for each in exposed:
+        snapshot.note(each.path, each.state)
+    # Only now that all old paths are known may any other count as new.
     if move := _move(action):
         snapshot.plan.moves[pack(move[1])] = pack(move[0])
     else:
         snapshot.plan.trees.extend(pack(path) for path, deleted in targets(action).items() if not deleted)
     snapshot.work.mkdir(parents=True, exist_ok=True)
-    exposed = list(_exposed(action, snapshot.folders))
-    for each in exposed:
-        snapshot.note(each.path, each.state)
     for each in exposed:
         if action.undoable and each.state and each.state.kind == "file":
             snapshot.keep(each.path, link=each.deleted)
