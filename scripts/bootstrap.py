@@ -19,6 +19,8 @@ PEERS = [
     (("chromium", "chromium-browser", "google-chrome"), "chromium"),
     (("git",), "git"),
     (("curl",), "curl"),
+    (("wget",), "wget"),
+    (("node",), "nodejs"),
 ]
 PEERS += [(("bwrap",), "bubblewrap")] * (sys.platform == "linux")
 

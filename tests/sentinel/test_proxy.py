@@ -203,8 +203,8 @@ require("http").request({host: proxy.hostname, port: proxy.port, method: "CONNEC
 @pytest.mark.parametrize("host", ["own.test", "127.0.0.1", f"{'long' * 15}.{'name' * 15}.test"])
 @pytest.mark.parametrize(
     "client",
-    [[sys.executable, "-c", STRICT_PYTHON], ["node", "-e", NODE], ["wget", "-qO-"]],
-    ids=["python", "node", "wget"],
+    [[sys.executable, "-c", STRICT_PYTHON], ["node", "-e", NODE]],
+    ids=["python", "node"],
 )
 async def test_strict_clients_accept_the_certificates(net, client, host):
     done = await net.run(*client, net.server(host=host).url)

@@ -13,7 +13,7 @@ from gillie.core.settings import NetworkSettings
 from gillie.home.folder import Home
 from gillie.sentinel.egress import Egress
 from gillie.sentinel.execution import Held
-from gillie.sentinel.proxy import Authority, environment, serve, wgetrc
+from gillie.sentinel.proxy import Authority, environment, serve
 from gillie.sentinel.vault import Vault
 from tests.support.servers import PLAIN_GIT, PublicAuthority, Server
 
@@ -52,12 +52,13 @@ class Proxied:
     async def run(self, program, *arguments):
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
-        certificate, settings = str(self.authority.certificate), self.folder / "wgetrc"
-        settings.write_text(wgetrc(certificate))
         variables = {
             **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
-            **{"HOME": str(self.folder), "PIP_CONFIG_FILE": os.devnull, "UV_NO_CONFIG": "1", **PLAIN_GIT},
-            **environment(self.port, certificate, str(settings)),
+            "HOME": str(self.folder),
+            "PIP_CONFIG_FILE": os.devnull,
+            "UV_NO_CONFIG": "1",
+            **PLAIN_GIT,
+            **environment(self.port, str(self.authority.certificate)),
         }
         return await asyncio.to_thread(
             subprocess.run,

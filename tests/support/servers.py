@@ -40,7 +40,7 @@ class Seen(NamedTuple):
 
 
 class Server:
-    """`respond(seen)` gives a status (or one with its reason), headers, and bytes or an iterable of chunks."""
+    """`respond(seen)` gives a status (or one with its reason), headers, and bytes or chunks."""
 
     def __init__(self, respond, tls=None, host="127.0.0.1"):
         self.respond, self.requests = respond, []

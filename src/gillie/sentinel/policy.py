@@ -15,7 +15,7 @@ from gillie.core.actions import Action, Decision, Effect, Grant, Kind, Origin, P
 from gillie.core.labels import Label, Labels
 from gillie.core.settings import Mode, PolicySettings, Rule
 from gillie.sentinel import rules
-from gillie.sentinel.addresses import is_resource, site
+from gillie.sentinel.addresses import is_resource
 from gillie.sentinel.reach import grant_for, reach_of
 from gillie.sentinel.warnings import about_path, warnings_for
 

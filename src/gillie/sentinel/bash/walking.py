@@ -97,7 +97,9 @@ class Walk:
     def _simple(
         self, parts: Sequence["Node"], upstream: Command | None, *, prefixed: bool = True, alone: bool = True
     ) -> None:
-        command, words, after = Command(upstream=upstream), [], []
+        command = Command(upstream=upstream)
+        words: list[Node] = []
+        after: list[Node] = []
         for part in parts:
             if part.type in _REDIRECTS:
                 for extra in self._redirect(part, command):

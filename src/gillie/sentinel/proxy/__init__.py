@@ -7,9 +7,9 @@ from functools import partial
 
 from gillie.sentinel.egress import Egress
 from gillie.sentinel.proxy.authority import Authority
-from gillie.sentinel.proxy.variables import environment, wgetrc
+from gillie.sentinel.proxy.variables import environment
 
-__all__ = ["Authority", "environment", "serve", "wgetrc"]
+__all__ = ["Authority", "environment", "serve"]
 
 MOST_CONNECTIONS = 96  # more wait their turn; each takes two descriptors, of 256 on macOS
 

@@ -15,18 +15,12 @@ _CERTIFICATE = (
 )
 
 
-def environment(port: int, certificate: str, wgetrc: str = "") -> dict[str, str]:
-    """The paths are as the command sees them. `wgetrc` names a file with the text that `wgetrc()` gives."""
+def environment(port: int, certificate: str) -> dict[str, str]:
+    """The certificate's path is as the command sees it."""
     names = (*_PROXY, *map(str.upper, _PROXY), "npm_config_proxy", "npm_config_https_proxy")
     return {
         **dict.fromkeys(names, f"http://127.0.0.1:{port}"),
         **dict.fromkeys(("no_proxy", "NO_PROXY"), ""),
         **dict.fromkeys(_CERTIFICATE, certificate),
         "NODE_USE_ENV_PROXY": "1",
-        **({"WGETRC": wgetrc} if wgetrc else {}),
     }
-
-
-def wgetrc(certificate: str) -> str:
-    """A wget that was built with GnuTLS, as Debian's is, reads no variable for its certificates."""
-    return f"ca_certificate = {certificate}\n"
