@@ -9,7 +9,18 @@ REPLY = (
     f"## Plan\n\nSee [this](https://example.org) and `{LONG}`.\n\n"
     f"| a | b |\n| - | - |\n| {LONG} | 2 |\n\n```\n{LONG}\n```"
 )
-TOPICS = ("model", "permissions", "activity", "limits", "search", "region", "health")
+TOPICS = (
+    "model",
+    "permissions",
+    "rules",
+    "secrets",
+    "activity",
+    "recipients",
+    "limits",
+    "search",
+    "region",
+    "health",
+)
 
 
 @pytest.mark.parametrize(
@@ -31,18 +42,28 @@ def test_every_page_passes_axe_and_fits_the_screen(visit, daemon, model, options
     model.say("I have sent it.", Say(status=401, error={"message": "Incorrect API key"}))
     daemon.settled(daemon.send("send it"))
     daemon.settled(daemon.send("and again"))
-    daemon.http.patch("/api/settings", json={"mode": "cautious"}).raise_for_status()
+    rule = {"tool": "fetch", "decision": "deny", "arguments": {"url": f"https://{LONG}"}, "reason": LONG}
+    changes = {"mode": "cautious", "policy.rules": [rule], "models.routes": {"health": [f"custom:{LONG}"]}}
+    daemon.http.patch("/api/settings", json=changes).raise_for_status()
+    secret = {"value": "a-test-value", "host": "api.example.test"}
+    daemon.http.put(f"/api/secrets/{'LONG_' * 15}TOKEN", json=secret).raise_for_status()
     model.say([call("write_file", path=LONG, content="two\n"), call("shell", command=f"cat {LONG}")])
     daemon.send("change it")
     expect(app.approval.locator("button:enabled")).to_have_count(4)
     for summary in app.transcript.locator("summary").all():
         summary.click()
+    app.approval.get_by_role("radio").last.check()
+    app.page.locator(".undo-button").click()
+    app.page.locator(".undo .primary").click()
+    expect(app.page.locator(".outcomes")).to_be_visible()
     assert app.audit() == []
 
     for place in ("", *TOPICS, f"activity/{first['id']}"):
         app.go(f"settings/{place}")
         expect(app.page.locator(".page :is(.card, .choice)").first).to_be_visible()
         expect(app.page.locator(".busy")).to_have_count(0)
+        for adder in app.page.locator(".page button:has(.icon-plus)").all():
+            adder.click()
         assert (place, app.audit()) == (place, [])
 
 

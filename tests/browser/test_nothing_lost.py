@@ -112,7 +112,7 @@ def test_a_disk_that_takes_nothing_more_is_reported_and_the_work_goes_on_later(a
 
 
 def test_a_call_that_a_crash_cut_off_shows_as_unknown(app, gillie, daemon, model):
-    model.say(call("shell", command="echo > started && sleep 3"), "All done!")
+    model.say(call("shell", command="echo > started && sleep 3", unsandboxed=True), "All done!")
     app.say("run it")
     app.press("Allow once")
     eventually((gillie.workspace / "started").exists)

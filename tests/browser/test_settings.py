@@ -78,7 +78,9 @@ def test_fallbacks_roles_and_search_are_saved(app, daemon):
     enter(app, "Brave API key", "a-test-key-for-brave")
     app.sees("A key is in the vault.")
     assert daemon.get("/api/settings")["search"] == {"provider": "brave", "url": ""}
-    assert daemon.get("/api/secrets") == [{"name": "BRAVE_API_KEY", "host": "api.search.brave.com"}]
+    assert daemon.get("/api/secrets") == [
+        {"name": "BRAVE_API_KEY", "host": "api.search.brave.com", "lent": False}
+    ]
 
 
 def test_language_and_time_zone_can_be_changed(visit, gillie, model):
@@ -93,7 +95,7 @@ def test_language_and_time_zone_can_be_changed(visit, gillie, model):
     app.go("")
     app.page.reload()
     expect(app.page.locator("html")).to_have_attribute("lang", "zh-CN")
-    model.say(call("shell", command="echo hello"))
+    model.say(call("shell", command="echo hello", unsandboxed=True))
     app.say("你好")
     for words in ("需要你批准", "此操作有危险。", "此命令不在沙箱中运行"):
         expect(app.approval).to_contain_text(words)

@@ -83,6 +83,6 @@ def test_absurdly_nested_markdown_still_shows(app, model):
 
 
 def test_an_approval_spells_out_invisible_characters(app, model):
-    model.say(call("shell", command="echo safe\u202e\u200b\rtxt"))
+    model.say(call("shell", command="echo safe\u202e\u200b\rtxt", unsandboxed=True))
     app.say("run it")
     expect(app.approval.locator("pre")).to_have_text("echo safeU+202EU+200BU+000Dtxt")

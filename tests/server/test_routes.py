@@ -148,6 +148,7 @@ def test_settings_and_secrets_go_in_and_keys_never_come_out(gillie):
         ("PATCH /api/settings", [], 400, "not valid"),
         ("GET /api/runs?limit=-1", b"", 400, "whole number"),
         ("GET /api/runs/none", b"", 404, "no run"),
+        ("GET /api/runs/none/undo", b"", 404, "no run"),
         ("GET /api/events/a:b/prompt", b"", 404, "not a model's reply"),
         ("DELETE /api/grants/none", b"", 404, "no grant"),
         ("GET /api/nothing", b"", 404, "no such route"),

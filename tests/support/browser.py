@@ -85,6 +85,19 @@ class Tab:
     def press(self, name):
         self.button(name).click()
 
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def fill(self, values):
+        """Fields and menus, by their labels."""
+        for label, value in values.items():
+            field = self.field(label)
+            is_menu = field.evaluate("(field) => field.tagName") == "SELECT"
+            field.select_option(label=value) if is_menu else field.fill(value)
+
+    def alerts(self, text):
+        expect(self.page.get_by_role("alert")).to_contain_text(text)
+
     def sees(self, text):
         """Among what is drawn: the copies for screen readers do not count."""
         shown = self.page.get_by_text(text).and_(self.page.locator(":not(.unseen, .unseen *)"))

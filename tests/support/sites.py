@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 class Site:
     def __init__(self, tls=None):
-        self.pages, self.requests = {}, []
+        self.pages, self.requests, self.holds = {}, [], {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
         self._server.handle_error = lambda request, address: None
@@ -17,8 +17,9 @@ class Site:
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
-    def page(self, path, body="", status=200, **headers):
-        """Serve this, and give its address."""
+    def page(self, path, body="", status=200, hold=None, **headers):
+        """Serve this, and give its address. With `hold`, the answer waits until that event is set."""
+        self.holds[path] = hold
         headers = {"Content-Type": "text/plain"} | {
             name.replace("_", "-"): value for name, value in headers.items()
         }
@@ -43,6 +44,8 @@ class _Handler(BaseHTTPRequestHandler):
         site.requests.append(
             (self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
         )
+        if hold := site.holds.get(urlsplit(self.path).path):
+            hold.wait(60)
         status, headers, body = site.pages.get(urlsplit(self.path).path, (404, {}, b""))
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():

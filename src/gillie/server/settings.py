@@ -72,6 +72,7 @@ async def tools(app: App, request: Request) -> Any:
             "description": tool.spec.description,
             "group": tool.group,
             "arguments": list(tool.spec.parameters["properties"]),
+            "schema": tool.spec.parameters,
         }
         for tool in app.sentinel.tools.values()
     ]

@@ -1,4 +1,4 @@
-"""The route behind the app's undo button."""
+"""The routes behind the app's undo button."""
 
 from dataclasses import asdict
 from typing import Any
@@ -15,6 +15,11 @@ routes = Routes()
 
 class Undoing(Record):
     overwrite: StrictBool = False
+
+
+@routes.add("GET", "/api/runs/{id}/undo")
+async def undo_state(app: App, request: Request) -> Any:
+    return {"state": app.undo.state(app.conversations.run(request.path_params["id"]).id)}
 
 
 @routes.add("POST", "/api/runs/{id}/undo")

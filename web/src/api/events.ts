@@ -4,7 +4,8 @@ export type Arguments = Record<string, unknown>;
 export type Kind = "read" | "write" | "delete" | "fetch" | "send" | "pay" | "run";
 export type Scope = "once" | "conversation" | "always";
 export type Outcome = "verified" | "done" | "failed" | "denied" | "unknown";
-export type Label = "private" | "untrusted" | "health";
+export const LABELS = ["private", "untrusted", "health"] as const;
+export type Label = typeof LABELS[number];
 
 export interface Reach {
   kind: Kind;
@@ -13,7 +14,16 @@ export interface Reach {
 
 export interface Effect extends Reach {
   place: "workspace" | "outside" | "local-network" | "off-limits";
-  origin: "owner" | "search" | "redirect" | "untrusted" | "model";
+  origin: "owner" | "search" | "redirect" | "command" | "untrusted" | "model";
+  /** Those in the text that the owner did not type. */
+  links: string[];
+}
+
+/** A site that a call really reached. */
+export interface Contact {
+  kind: Kind;
+  site: string;
+  secrets: string[];
 }
 
 export interface Action {
@@ -23,6 +33,8 @@ export interface Action {
   preview: string;
   preview_kind: "text" | "diff" | "command";
   warnings: string[];
+  background: boolean;
+  undoable: boolean;
   tool: string;
   arguments: Arguments;
 }
@@ -88,13 +100,24 @@ export interface Payloads {
   "grant.given": unknown;
   "grant.revoked": unknown;
   "call.intent": { call: string; action: Action; verdict: Verdict };
-  "call.held": { call: string; effect: Effect };
+  "call.held": { call: string; effect: Effect; contacts: Contact[] };
+  "call.detached": { call: string };
+  "call.changed": { call: string; count: number; paths: string[]; undoable: boolean };
+  "run.undone": {
+    reversed: number;
+    conflicts: number;
+    irreversible: number;
+    failed: number;
+    rescued: string;
+  };
   "call.receipt": {
     call: string;
     tool: string;
     outcome: Outcome;
     summary: string;
     text: string;
+    changed: boolean;
+    contacts: Contact[];
     length?: number;
     seconds: number;
     verdict: Verdict | null;

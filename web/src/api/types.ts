@@ -1,6 +1,16 @@
 // The bodies of the routes in docs/api.md.
 
-import type { Arguments, JournalEvent, Kind, Outcome, Scope } from "./events.ts";
+import type {
+  Arguments,
+  Effect,
+  JournalEvent,
+  Kind,
+  Label,
+  Outcome,
+  Reach,
+  Scope,
+  Verdict,
+} from "./events.ts";
 
 export type Mode = "cautious" | "balanced" | "hands-off";
 export type RunStatus = "running" | "waiting" | "done" | "failed" | "stopped";
@@ -16,6 +26,7 @@ export interface State {
   fixed: string[];
   limits: { message_characters: number; attachment_bytes: number };
   spent_today: number;
+  sandbox: { level: "full" | "no-undo" | "none"; detail: string };
   cursor: number;
 }
 
@@ -30,16 +41,18 @@ export interface Limits {
   quiet_minutes: number;
 }
 
+export interface Rule {
+  tool: string;
+  decision: Verdict["decision"];
+  arguments: Record<string, string>;
+  reason: string;
+}
+
 export interface Policy {
   disabled: string[];
   always_ask: string[];
   always_allow: string[];
-  rules: {
-    tool: string;
-    decision: "allow" | "ask" | "deny";
-    arguments: Record<string, string>;
-    reason: string;
-  }[];
+  rules: Rule[];
 }
 
 export interface Settings {
@@ -47,7 +60,15 @@ export interface Settings {
   base_url: string;
   mode: Mode;
   timezone: string;
-  models: { light: string; screen: string; embeddings: string; images: string; fallbacks: string[] };
+  models: {
+    light: string;
+    screen: string;
+    embeddings: string;
+    images: string;
+    fallbacks: string[];
+    routes: Partial<Record<Label, string[]>>;
+  };
+  sandbox: { enabled: boolean };
   limits: Limits;
   policy: Policy;
   search: { provider: "duckduckgo" | "searxng" | "brave"; url: string };
@@ -82,6 +103,40 @@ export interface Grant {
 export interface Tool {
   name: string;
   description: string;
+  arguments: string[];
+  schema: { properties: Record<string, { type?: string }>; required?: string[] };
+}
+
+export interface Explanation extends Pick<Verdict, "decision" | "rule" | "reason"> {
+  summary: string;
+  warnings: string[];
+  effects: Effect[];
+  would_grant: Reach[];
+}
+
+export interface Secret {
+  name: string;
+  host: string;
+  lent: boolean;
+}
+
+export interface Recipient {
+  kind: "model" | "site";
+  name: string;
+  local: boolean;
+  requests: number;
+  labels: Partial<Record<Label, number>>;
+  secrets: string[];
+  last: string;
+  runs: string[];
+}
+
+export type UndoState = "available" | "done" | "none";
+
+export interface UndoStep {
+  target: string;
+  outcome: "reversed" | "conflict" | "irreversible" | "failed";
+  detail: string;
 }
 
 export interface Finding {
@@ -100,6 +155,7 @@ export interface Run {
   seconds: number | null;
   tokens: number;
   cost: number | null;
+  undo: UndoState;
   receipts: { tool: string; outcome: Outcome; summary: string }[];
 }
 

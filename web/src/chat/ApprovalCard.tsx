@@ -1,16 +1,17 @@
 import { useEffect, useId, useState } from "preact/hooks";
 import { api, url } from "../api/client.ts";
-import type { Action, Effect, Payloads, Scope } from "../api/events.ts";
+import type { Payloads, Scope } from "../api/events.ts";
 import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
-import { shortPath } from "../state/daemon.ts";
 import { useTask } from "../state/hooks.ts";
 import { Exact, Preview } from "../ui/Exact.tsx";
 import { Fact } from "../ui/Fields.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { type Hours, Lifetime } from "../ui/Lifetime.tsx";
 import { Note, Problem, Sentence } from "../ui/Note.tsx";
 import type { Call } from "./calls.ts";
 import { focusComposer } from "./Composer.tsx";
+import { Effects } from "./Effects.tsx";
 import { reachOf, reasonOf, titleOf } from "./words.ts";
 
 const SCOPES: Scope[] = ["once", "conversation", "always"];
@@ -22,6 +23,8 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
   const words = t().approval;
   const id = useId();
   const [scope, setScope] = useState<Scope>("once");
+  const [chosenHours, setHours] = useState<Hours>(null);
+  const hours = scope === "once" ? null : chosenHours;
   const task = useTask();
   const answered = task.busy || task.done;
   const [armed, setArmed] = useState(false);
@@ -29,12 +32,15 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
 
   async function answer(click: MouseEvent, approved: boolean) {
     if (click.detail > 1) return; // the second half of a double click, meant for the card before
-    const body = { approved, scope: approved ? scope : "once" };
+    const body = approved ? { approved, scope, hours } : { approved };
     if (await task.run(() => api.post(url`approvals/${approval.id}`, body))) focusComposer();
   }
 
   const title = titleOf(call);
   const reach = verdict.reach.map(reachOf).join(t().common.and);
+  const span = hours ? t().lifetime.spans[hours] : "";
+  const rerun = call.held.length > 0 && action.effects.some(({ kind }) => kind === "run");
+  const covers = rerun && scope === "once" ? words.whileItRuns : words.reaches[scope](reach, span);
 
   return (
     <section class="approval" role="group" aria-labelledby={`${id}-ask ${id}`}>
@@ -53,11 +59,12 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
       {action.warnings.map((warning) => <Note key={warning} tone="warning" text={warning} />)}
       <Preview action={action} />
       <dl class="facts">
-        {targets(action).map((effect, index) => <Target key={index} effect={effect} />)}
+        <Effects effects={action.effects} shown={action.preview} />
         <Fact name={words.why}>
           <Sentence text={reasonOf(verdict)} />
         </Fact>
       </dl>
+      {rerun && <Note text={words.runsAgain} />}
       {reach && (
         <fieldset class="segments">
           <legend>{words.howFar}</legend>
@@ -69,8 +76,9 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
           ))}
         </fieldset>
       )}
+      {scope !== "once" && <Lifetime hours={hours} onHours={setHours} />}
       <p class="hint" aria-live="polite">
-        <Exact text={reach ? words.reaches[scope](reach) : words.onceOnly} />
+        <Exact text={reach ? covers : words.onceOnly} />
       </p>
       <Problem text={task.error} />
       <div class="actions">
@@ -80,7 +88,7 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
           disabled={answered || !armed}
           onClick={(click) => answer(click, true)}
         >
-          {words.allow[scope]}
+          {span ? words.allowFor(span) : words.allow[scope]}
         </button>
         <button type="button" disabled={answered || !armed} onClick={(click) => answer(click, false)}>
           {words.deny}
@@ -88,28 +96,5 @@ export function ApprovalCard({ call, approval }: { call: Call; approval: Payload
         <span class="hint">{words.expires(moment(approval.expires * 1000))}</span>
       </div>
     </section>
-  );
-}
-
-/** A command that the preview already shows whole is not shown twice. */
-function targets(action: Action): Effect[] {
-  return action.effects.filter((effect) => effect.kind !== "run" || effect.target !== action.preview);
-}
-
-function Target({ effect }: { effect: Effect }) {
-  const words = t().approval;
-  const isFile = ["read", "write", "delete"].includes(effect.kind);
-  const remarks = [
-    isFile && (effect.place === "workspace" ? words.inWorkspace : words.outside),
-    effect.place === "local-network" && words.localNetwork,
-    effect.origin === "untrusted" && words.fromOthers,
-  ];
-  return (
-    <Fact name={words.effects[effect.kind]}>
-      <code class="target" title={effect.target}>
-        <Exact text={shortPath(effect.target)} />
-      </code>
-      <span class="hint">{remarks.filter(Boolean).map((remark) => ` · ${remark}`)}</span>
-    </Fact>
   );
 }

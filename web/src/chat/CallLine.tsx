@@ -7,6 +7,7 @@ import { Fact, Fields } from "../ui/Fields.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { Note, Sentence } from "../ui/Note.tsx";
 import { type Call, type CallState, stateOf } from "./calls.ts";
+import { ChangedFiles, Contacts, Holds } from "./Traces.tsx";
 import { reasonOf, titleOf } from "./words.ts";
 
 // Its diff would only repeat the content.
@@ -21,6 +22,9 @@ const STATE_ICONS: Record<CallState, IconName> = {
   queued: "clock",
   waiting: "clock",
   running: "spinner",
+  background: "spinner",
+  held: "clock",
+  again: "spinner",
   skipped: "denied",
 };
 
@@ -38,13 +42,13 @@ export function CallLine({ call, inReplay = false }: { call: Call; inReplay?: bo
   return (
     <Disclosure kind="call" state={state} summary={summary} open={inReplay}>
       {state === "unknown" && <Note tone="warning" text={t().call.unknown} />}
-      <Details call={call} />
+      <Details call={call} inReplay={inReplay} />
       {!inReplay && call.run && <a class="small" href={replayLink(call.run)}>{t().call.replay}</a>}
     </Disclosure>
   );
 }
 
-function Details({ call }: { call: Call }) {
+function Details({ call, inReplay }: { call: Call; inReplay: boolean }) {
   const { receipt, verdict, action, answer, approval } = call;
   const words = t().call;
   const cut = receipt?.length !== undefined && receipt.length > [...receipt.text].length;
@@ -63,6 +67,22 @@ function Details({ call }: { call: Call }) {
         </Fact>
       )}
       {!!receipt?.images && <Fact name={words.images}>{receipt.images}</Fact>}
+      {/* A replay tells these as steps of their own. */}
+      {!inReplay && call.changes.length > 0 && (
+        <Fact name={words.changed}>
+          <ChangedFiles changes={call.changes} />
+        </Fact>
+      )}
+      {!inReplay && call.held.length > 0 && (
+        <Fact name={words.held}>
+          <Holds effects={call.held} />
+        </Fact>
+      )}
+      {call.contacts.length > 0 && (
+        <Fact name={words.reached}>
+          <Contacts contacts={call.contacts} />
+        </Fact>
+      )}
       {approval && (
         <Fact name={words.why.ask}>
           <Sentence text={reasonOf(approval.verdict)} />

@@ -36,7 +36,7 @@ export function Chat({ conversation }: { conversation: string }) {
     attach(conversation, [...event.dataTransfer?.files ?? []]);
   }
 
-  const { status, asked } = standing;
+  const { status, asked, inBackground } = standing;
   const words = t().composer;
   return (
     <div
@@ -77,7 +77,11 @@ export function Chat({ conversation }: { conversation: string }) {
       )}
       <Composer
         conversation={conversation}
-        placeholder={status === "running" ? words.steer : asked ? words.answer : words.placeholder}
+        placeholder={status === "running" && !inBackground
+          ? words.steer
+          : asked
+          ? words.answer
+          : words.placeholder}
         stoppable={status === "running" || status === "waiting"}
       />
       {history.value && <Announcer events={events} />}
@@ -102,11 +106,12 @@ function Earlier({ conversation, onLoaded }: { conversation: string; onLoaded():
 }
 
 /** On its own, so that a token redraws this and not the whole conversation. */
-function Progress({ conversation, standing: { status } }: { conversation: string; standing: Standing }) {
+function Progress({ conversation, standing }: { conversation: string; standing: Standing }) {
+  const { status, inBackground } = standing;
   const { live, fault } = timelineOf(conversation);
   if (fault.value) return <Unfinished status="failed" reason={fault.value} retryIn={conversation} />;
   if (status !== "running" && status !== "stopping") return null;
   if (paused.value && !live.value.text) return <p class="divider">{t().chat.held}</p>;
-  const working = offline.value ? "" : t().chat.working;
+  const working = offline.value ? "" : inBackground ? t().chat.inBackground : t().chat.working;
   return <LiveReply live={live.value} idle={status === "stopping" ? t().chat.stopping : working} />;
 }

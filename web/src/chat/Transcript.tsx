@@ -5,6 +5,8 @@ import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { send } from "../state/outbox.ts";
 import { Note } from "../ui/Note.tsx";
+import { changesByRun } from "../undo/history.ts";
+import { Undo } from "../undo/Undo.tsx";
 import { ApprovalCard } from "./ApprovalCard.tsx";
 import { CallLine } from "./CallLine.tsx";
 import { type Call, stateOf } from "./calls.ts";
@@ -22,6 +24,7 @@ interface Props {
 
 export function Transcript({ conversation, events, standing }: Props) {
   const entries = useMemo(() => entriesOf(events), [events]);
+  const changed = useMemo(() => changesByRun(events), [events]);
   const lastMessage = entries.findLastIndex((entry) => !entry.call && entry.event.type === "owner.message");
   let lastTime = 0;
 
@@ -35,6 +38,11 @@ export function Transcript({ conversation, events, standing }: Props) {
         <time dateTime={event.time}>{moment(event.time)}</time>
       </p>
     );
+  }
+
+  function undoAfter({ type, run }: JournalEvent) {
+    const changes = type === "run.ended" && changed.get(run);
+    return changes && <Undo run={run} changes={changes} />;
   }
 
   function showCall(call: Call, unanswered: boolean) {
@@ -59,6 +67,7 @@ export function Transcript({ conversation, events, standing }: Props) {
           {entry.call
             ? showCall(entry.call, index > lastMessage)
             : showEvent(entry.event, entry.event === standing.ended)}
+          {!entry.call && undoAfter(entry.event)}
         </Fragment>
       ))}
     </>

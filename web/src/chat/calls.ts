@@ -1,6 +1,15 @@
 // Gathers what the journal says of each tool call.
 
-import type { Action, Arguments, JournalEvent, Outcome, Payloads, Verdict } from "../api/events.ts";
+import type {
+  Action,
+  Arguments,
+  Contact,
+  Effect,
+  JournalEvent,
+  Outcome,
+  Payloads,
+  Verdict,
+} from "../api/events.ts";
 
 export interface Call {
   ref: string;
@@ -13,18 +22,33 @@ export interface Call {
   approval?: Payloads["approval.asked"];
   answer?: Payloads["approval.settled"];
   receipt?: Payloads["call.receipt"];
+  /** What it came to while it ran, and stopped short of. */
+  held: Effect[];
+  contacts: Contact[];
+  changes: Payloads["call.changed"][];
+  detached: boolean;
   started: boolean;
   runEnded: boolean;
 }
 
-export type CallState = Outcome | "queued" | "waiting" | "running" | "skipped";
+export type CallState =
+  | Outcome
+  | "queued"
+  | "waiting"
+  | "running"
+  | "background"
+  | "held"
+  | "again"
+  | "skipped";
 
 /** Only a receipt says how a call came out. What the model says of it counts for nothing. */
 export function stateOf(call: Call): CallState {
   if (call.receipt) return call.receipt.outcome;
   if (call.runEnded) return call.started ? "unknown" : "skipped";
   if (call.approval && !call.answer) return "waiting";
-  return call.started ? "running" : "queued";
+  if (!call.started) return call.held.length ? "held" : "queued";
+  if (call.detached) return "background";
+  return call.held.length ? "again" : "running";
 }
 
 export class Calls {
@@ -33,7 +57,7 @@ export class Calls {
   /** Take in one event, and give the calls that it is the first to mention. */
   read(event: JournalEvent): Call[] {
     const fresh: Call[] = [];
-    const note = (ref: string, facts: Partial<Call>) => {
+    const note = (ref: string, facts: Partial<Call> = {}) => {
       let call = this.byRef.get(ref);
       if (!call) {
         call = {
@@ -42,13 +66,17 @@ export class Calls {
           arguments: {},
           run: event.run,
           time: event.time,
+          held: [],
+          contacts: [],
+          changes: [],
+          detached: false,
           started: false,
           runEnded: false,
         };
         this.byRef.set(ref, call);
         fresh.push(call);
       }
-      Object.assign(call, facts);
+      return Object.assign(call, facts);
     };
     const judged = ({ action, verdict }: { action: Action; verdict: Verdict }) => (
       { action, verdict, tool: action.tool, arguments: action.arguments }
@@ -71,12 +99,21 @@ export class Calls {
       case "call.intent":
         note(event.data.call, { ...judged(event.data), started: true, time: event.time });
         break;
-      case "call.held":
-        note(event.data.call, { started: false });
+      case "call.detached":
+        note(event.data.call, { detached: true });
+        break;
+      case "call.held": {
+        const call = note(event.data.call, { started: false });
+        call.held.push(event.data.effect);
+        call.contacts.push(...event.data.contacts);
+        break;
+      }
+      case "call.changed":
+        note(event.data.call).changes.push(event.data);
         break;
       case "call.receipt": {
-        const { call, tool, verdict } = event.data;
-        note(call, { tool, receipt: event.data, ...(verdict && { verdict }) });
+        const { call, tool, verdict, contacts } = event.data;
+        note(call, { tool, receipt: event.data, ...(verdict && { verdict }) }).contacts.push(...contacts);
         break;
       }
       case "run.ended":

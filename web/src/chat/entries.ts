@@ -18,6 +18,7 @@ export interface Standing {
   status: RunStatus | "stopping" | "";
   /** A question waits for the next message. */
   asked: boolean;
+  inBackground: boolean;
   ended?: EventOf<"run.ended">;
 }
 
@@ -25,7 +26,7 @@ const MOVES_ON = /^(run\.started|owner\.message|approval\.settled|call\.intent|m
 
 /** Where the conversation's last run stands. */
 export function standingOf(events: JournalEvent[]): Standing {
-  const standing: Standing = { run: "", status: "", asked: false };
+  const standing: Standing = { run: "", status: "", asked: false, inBackground: false };
   for (const event of events) {
     if (event.type === "call.receipt" && event.data?.question) standing.asked = true;
     if (event.type === "owner.message" || event.type === "run.ended") standing.asked = false;
@@ -38,5 +39,18 @@ export function standingOf(events: JournalEvent[]): Standing {
     else if (event.type === "run.waiting") standing.status = "waiting";
     else if (standing.status === "waiting" && MOVES_ON.test(event.type)) standing.status = "running";
   }
-  return standing;
+  return { ...standing, inBackground: awaitsBackground(events, standing.run) };
+}
+
+/** The model has had its say, and the run only waits for something in the background. */
+function awaitsBackground(events: JournalEvent[], run: string): boolean {
+  const jobs = new Set<string | undefined>();
+  let answered = false;
+  for (const event of events.filter((each) => each.run === run)) {
+    if (event.type === "call.detached") jobs.add(event.data?.call);
+    else if (event.type === "model.replied") answered = !event.data?.message.calls.length;
+    else if (event.type === "owner.message") answered = false;
+    else if (event.type === "call.receipt" && jobs.delete(event.data?.call)) answered = false;
+  }
+  return answered && jobs.size > 0;
 }

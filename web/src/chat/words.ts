@@ -17,7 +17,8 @@ export function titleOf(call: Call): string {
     : toolName(call.tool);
 }
 
-export const reasonOf = (verdict: Verdict) => lookUp(t().rules, verdict.rule) ?? verdict.reason;
+export const reasonOf = (verdict: Pick<Verdict, "rule" | "reason">) =>
+  lookUp(t().rules, verdict.rule) ?? verdict.reason;
 
 export function reachOf({ kind, target }: Reach): string {
   return t().reach[kind](

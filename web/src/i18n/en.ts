@@ -1,7 +1,8 @@
 import { chat } from "./en/chat.ts";
 import { kernel } from "./en/kernel.ts";
+import { oversight } from "./en/oversight.ts";
 import { settings } from "./en/settings.ts";
 import { setup } from "./en/setup.ts";
 import { shell } from "./en/shell.ts";
 
-export const en = { ...shell, ...chat, ...kernel, ...setup, ...settings };
+export const en = { ...shell, ...chat, ...kernel, ...setup, ...settings, ...oversight };

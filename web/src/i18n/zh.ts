@@ -1,8 +1,9 @@
 import type { en } from "./en.ts";
 import { chat } from "./zh/chat.ts";
 import { kernel } from "./zh/kernel.ts";
+import { oversight } from "./zh/oversight.ts";
 import { settings } from "./zh/settings.ts";
 import { setup } from "./zh/setup.ts";
 import { shell } from "./zh/shell.ts";
 
-export const zh: typeof en = { ...shell, ...chat, ...kernel, ...setup, ...settings };
+export const zh: typeof en = { ...shell, ...chat, ...kernel, ...setup, ...settings, ...oversight };

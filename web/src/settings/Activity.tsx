@@ -77,6 +77,7 @@ function Row({ run }: { run: Run }) {
     run.conversation !== MAIN && nameOf(run.conversation),
     run.receipts.length && words.calls(run.receipts.length),
     ...unwell,
+    run.undo === "available" && words.canUndo,
     run.seconds && duration(run.seconds),
     run.cost && dollars(run.cost),
   ];
@@ -87,7 +88,9 @@ function Row({ run }: { run: Run }) {
           <b class="title">{run.request || words.noRequest}</b>
           <small>{facts.filter(Boolean).join(" · ")}</small>
         </span>
-        <span class="badge" data-state={run.status}>{t().runs[run.status]}</span>
+        {run.undo === "done"
+          ? <span class="badge" data-state="undone">{t().undo.done}</span>
+          : <span class="badge" data-state={run.status}>{t().runs[run.status]}</span>}
       </a>
     </li>
   );

@@ -5,8 +5,10 @@ import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { nameOf } from "../state/daemon.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
+import { Adder } from "../ui/Editor.tsx";
 import { Exact } from "../ui/Exact.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
+import { GrantForm } from "./GrantForm.tsx";
 
 export function Grants() {
   const words = t().permissions;
@@ -48,6 +50,9 @@ export function Grants() {
           )}
       </Await>
       <Problem text={task.error} />
+      <Adder label={t().advance.add}>
+        {(close) => <GrantForm onGiven={grants.reload} onClose={close} />}
+      </Adder>
     </>
   );
 }

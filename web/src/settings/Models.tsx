@@ -9,6 +9,7 @@ import { Select } from "../ui/Form.tsx";
 import { Note } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
 import { TextSetting } from "./controls.tsx";
+import { Routes } from "./Routes.tsx";
 import { SecretForm } from "./SecretForm.tsx";
 import { fixedBy, loadSettings } from "./store.ts";
 
@@ -85,6 +86,7 @@ export function Models({ settings }: { settings: Settings }) {
           ))}
         </div>
       </Section>
+      <Routes settings={settings} reachable={suggestions ?? []} />
       {setup && <Keys providers={setup.providers.filter(({ needs_key }) => needs_key)} />}
     </>
   );

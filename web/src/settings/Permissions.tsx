@@ -3,12 +3,14 @@ import type { Policy, Settings, Tool } from "../api/types.ts";
 import { toolName } from "../chat/words.ts";
 import { lookUp, t } from "../i18n/index.ts";
 import { useLoad } from "../state/hooks.ts";
-import { Fields } from "../ui/Fields.tsx";
+import { link } from "../state/route.ts";
 import { Select } from "../ui/Form.tsx";
 import { Await } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
 import { ChoiceSetting, Saving, useChoice } from "./controls.tsx";
 import { Grants } from "./Grants.tsx";
+import { matches } from "./patterns.ts";
+import { Sandbox } from "./Sandbox.tsx";
 import { change, fixedBy } from "./store.ts";
 
 // In the order in which the Sentinel reads them.
@@ -22,6 +24,7 @@ export function Permissions({ settings }: { settings: Settings }) {
   return (
     <>
       <ChoiceSetting name="mode" label={words.mode} value={settings.mode} words={words.modes} />
+      <Sandbox enabled={settings.sandbox.enabled} />
       <Section title={words.grants} about={words.grantsAbout}>
         <Grants />
       </Section>
@@ -33,15 +36,12 @@ export function Permissions({ settings }: { settings: Settings }) {
             </div>
           )}
         </Await>
+        <p class="hint">
+          {words.finer} <a href={link("settings", "rules")}>{words.toRules}</a>
+        </p>
       </Section>
-      {settings.policy.rules.length > 0 && <Rules rules={settings.policy.rules} />}
     </>
   );
-}
-
-function matches(name: string, pattern: string): boolean {
-  const expression = pattern.replace(/[^\w*?]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".");
-  return new RegExp(`^${expression}$`).test(name);
 }
 
 function ToolStance({ tool: { name, description }, policy }: { tool: Tool; policy: Policy }) {
@@ -70,28 +70,5 @@ function ToolStance({ tool: { name, description }, policy }: { tool: Tool; polic
         disabled={!!(pattern || fixed)}
       />
     </Saving>
-  );
-}
-
-function Rules({ rules }: { rules: Policy["rules"] }) {
-  const words = t().permissions;
-  return (
-    <Section title={words.rules} about={words.rulesAbout}>
-      <ul class="card rows plain">
-        {rules.map((rule, index) => (
-          <li key={index} class="row">
-            <span>
-              <b>
-                {words.decisions[rule.decision]} <code>{rule.tool}</code>
-              </b>
-              <small>{rule.reason}</small>
-              <dl class="facts">
-                <Fields values={rule.arguments} />
-              </dl>
-            </span>
-          </li>
-        ))}
-      </ul>
-    </Section>
   );
 }

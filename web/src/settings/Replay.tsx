@@ -5,6 +5,7 @@ import type { Run } from "../api/types.ts";
 import { CallLine } from "../chat/CallLine.tsx";
 import { entriesOf } from "../chat/entries.ts";
 import { fileName, Reply } from "../chat/Messages.tsx";
+import { ChangedFiles, Holds } from "../chat/Traces.tsx";
 import { toolName } from "../chat/words.ts";
 import { count, dollars, duration, exactClock, moment } from "../i18n/format.ts";
 import { lookUp, t } from "../i18n/index.ts";
@@ -15,6 +16,9 @@ import { Disclosure } from "../ui/Disclosure.tsx";
 import { Block } from "../ui/Exact.tsx";
 import { Fact } from "../ui/Fields.tsx";
 import { Await, Problem, Sentence } from "../ui/Note.tsx";
+import { changesByRun } from "../undo/history.ts";
+import { Tally } from "../undo/Outcomes.tsx";
+import { Undo } from "../undo/Undo.tsx";
 import { PromptView } from "./PromptView.tsx";
 
 export function Replay({ id }: { id: string }) {
@@ -40,8 +44,11 @@ export function Replay({ id }: { id: string }) {
             <Fact name={words.tokens}>{count(run.tokens)}</Fact>
             <Fact name={words.cost}>{run.cost === null ? words.noPrice : dollars(run.cost)}</Fact>
           </dl>
+          <RunUndo run={run} events={run.events} />
           <ol class="steps plain">
-            {entriesOf(run.events).map((entry) =>
+            {entriesOf(run.events.filter((event) => event.type !== "run.undone" || event.run === id)).map((
+              entry,
+            ) =>
               entry.call
                 ? (
                   <Step key={entry.key} title={words.call} time={entry.call.time}>
@@ -55,6 +62,11 @@ export function Replay({ id }: { id: string }) {
       )}
     </Await>
   );
+}
+
+function RunUndo({ run, events }: { run: Run; events: JournalEvent[] }) {
+  const changes = run.undo !== "none" && changesByRun(events).get(run.id);
+  return changes ? <Undo run={run.id} changes={changes} /> : null;
 }
 
 function Step({ title, time, children }: { title: string; time: string; children?: ComponentChildren }) {
@@ -107,6 +119,14 @@ function EventStep({ event }: { event: JournalEvent }) {
       return step(t().chat.summarised, <Block text={event.data.text} />);
     case "context.cleared":
       return step(words.cleared);
+    case "call.detached":
+      return step(words.detached);
+    case "call.held":
+      return step(words.stoppedShort, <Holds effects={[event.data.effect]} />);
+    case "call.changed":
+      return step(words.changed(event.data.count), <ChangedFiles changes={[event.data]} />);
+    case "run.undone":
+      return step(words.undone, <Tally undone={event.data} />);
     case "run.ended":
       return step(
         t().runs[event.data.status],

@@ -5,7 +5,7 @@ import { useLoad, useTask } from "../state/hooks.ts";
 import { Form, TextField } from "../ui/Form.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
 
-/** Puts one key into the vault, or takes it out. A key is never read back. */
+/** Puts one of Gillie's own keys into the vault, or takes it out. It is never read back, nor lent to commands. */
 export function SecretForm({ name, host, label }: { name: string; host: string; label: string }) {
   const words = t().secret;
   const known = useLoad(async () =>
@@ -14,7 +14,7 @@ export function SecretForm({ name, host, label }: { name: string; host: string; 
   const [value, setValue] = useState("");
   const task = useTask();
   async function keep() {
-    await api.put(url`secrets/${name}`, { value: value.trim(), host });
+    await api.put(url`secrets/${name}`, { value: value.trim(), host, lent: false });
     setValue("");
     await known.reload();
   }

@@ -15,9 +15,12 @@ import { Health } from "./Health.tsx";
 import { Limits } from "./Limits.tsx";
 import { Models } from "./Models.tsx";
 import { Permissions } from "./Permissions.tsx";
+import { Recipients } from "./Recipients.tsx";
 import { Region } from "./Region.tsx";
 import { Replay } from "./Replay.tsx";
+import { Rules } from "./rules/Rules.tsx";
 import { Search } from "./Search.tsx";
+import { Secrets } from "./Secrets.tsx";
 import { loadSettings, settings } from "./store.ts";
 
 type Topic = keyof ReturnType<typeof t>["settings"]["topics"];
@@ -26,7 +29,10 @@ type Body = ComponentType<{ settings: Settings }>;
 const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   model: { icon: "chip", Body: Models },
   permissions: { icon: "shield", Body: Permissions },
+  rules: { icon: "list", Body: Rules },
+  secrets: { icon: "key", Body: Secrets },
   activity: { icon: "clock", Body: Activity },
+  recipients: { icon: "out", Body: Recipients },
   limits: { icon: "gauge", Body: Limits },
   search: { icon: "search", Body: Search },
   region: { icon: "globe", Body: Region },

@@ -7,6 +7,8 @@ export function humanise(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+export const fieldName = (name: string) => lookUp(t().fields, name) ?? humanise(name);
+
 export function Fact(
   { name, wide, children }: { name: string; wide?: boolean; children: ComponentChildren },
 ) {
@@ -49,7 +51,7 @@ export function Fields({ values }: { values: object }) {
   return (
     <>
       {Object.entries(values).map(([name, value]) => (
-        <Fact key={name} name={lookUp(t().fields, name) ?? humanise(name)} wide={isLong(value)}>
+        <Fact key={name} name={fieldName(name)} wide={isLong(value)}>
           <Value value={value} />
         </Fact>
       ))}

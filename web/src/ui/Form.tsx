@@ -72,6 +72,35 @@ export function TextField({ label, hint, onValue, secret, suggestions, ...input 
   );
 }
 
+export function TextArea({ label, hint, value, required, onValue }: TextProps) {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <textarea
+          {...control}
+          rows={2}
+          required={required}
+          value={value}
+          autocapitalize="off"
+          spellcheck={false}
+          onInput={(event) => onValue(event.currentTarget.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+export function Check(
+  { label, checked, onValue }: { label: string; checked: boolean; onValue(checked: boolean): void },
+) {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={checked} onChange={(event) => onValue(event.currentTarget.checked)} />
+      {label}
+    </label>
+  );
+}
+
 interface SelectProps<Value extends string> {
   label: string;
   hint?: string;

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { Icon } from "./Icon.tsx";
+import { Sentence } from "./Note.tsx";
 
 export function Page(
   { back, children }: { back?: { address: string; name: string }; children: ComponentChildren },
@@ -26,7 +27,11 @@ export function Section(
     <section class="section stack">
       <div>
         <h2>{title}</h2>
-        {about && <p class="hint">{about}</p>}
+        {about && (
+          <p class="hint">
+            <Sentence text={about} />
+          </p>
+        )}
       </div>
       {children}
     </section>

@@ -18,6 +18,7 @@ export const chat = {
     gillieSaid: "Gillie said:",
     reasoning: "Reasoning",
     working: "Working…",
+    inBackground: "Waiting for the background command. You can keep talking.",
     stopping: "Stopping…",
     held: "On hold while Gillie is paused",
     modelSettings: "Model settings",
@@ -56,10 +57,19 @@ export const chat = {
       queued: "Queued",
       waiting: "Waiting for you",
       running: "Running",
+      background: "In the background",
+      held: "Held",
+      again: "Running again",
       skipped: "Not run",
     },
     unknown: "This was cut off, and may or may not have taken effect. Check before you ask for it again.",
     change: "Change",
+    changed: "Changed",
+    andMore: "and more",
+    held: "Held",
+    heldAt: (target: string) => `Stopped short of ${target}, to ask you first.`,
+    reached: "Reached",
+    withSecrets: (site: string, names: string) => `${site}, with the secret ${names}`,
     result: "Result",
     images: "Images",
     time: "Time",
@@ -70,7 +80,7 @@ export const chat = {
     approved: {
       once: "You allowed it once.",
       conversation: "You allowed it for this conversation.",
-      always: "You allowed it from now on.",
+      always: "You allowed it for every conversation.",
     },
     answers: {
       denied: "You said no.",
@@ -94,18 +104,35 @@ export const chat = {
     inWorkspace: "in the workspace",
     outside: "outside the workspace",
     localNetwork: "on your own network",
-    fromOthers: "named only in what others wrote",
+    inSandbox: "In the sandbox",
+    outsideSandbox: "Outside the sandbox. It can reach all that you can, and it can’t be undone.",
+    origins: {
+      owner: "You named this yourself.",
+      search: "This is a link in the search results.",
+      redirect: "A redirect led here.",
+      command: "The command tried to reach this.",
+      untrusted: "This appears only in a page or other content that I read.",
+      model: "I composed this address myself.",
+    },
+    foreignLink: (link: string) => `The text links to ${link}, which you did not type.`,
+    runsAgain: "The command was stopped just before this. If you allow it, it runs again from the start.",
+    whileItRuns: "Your yes covers what is shown, for as long as this command runs.",
     howFar: "How far your yes reaches",
     scopes: { once: "Just once", conversation: "This conversation", always: "Always" },
     reaches: {
-      once: (_reach: string) => "Your yes covers this one action, exactly as shown.",
-      conversation: (reach: string) =>
-        `In this conversation, Gillie may ${reach} without asking. You can revoke that in Settings.`,
-      always: (reach: string) =>
-        `From now on, Gillie may ${reach} without asking. You can revoke that in Settings.`,
+      once: (_reach: string, _span: string) => "Your yes covers this one action, exactly as shown.",
+      conversation: (reach: string, span: string) =>
+        `In this conversation${
+          span && `, for ${span}`
+        }, Gillie may ${reach} without asking. You can revoke that in Settings.`,
+      always: (reach: string, span: string) =>
+        `${
+          span ? `For ${span}` : "From now on"
+        }, Gillie may ${reach} without asking. You can revoke that in Settings.`,
     },
     onceOnly: "This can be allowed only once, exactly as shown.",
     allow: { once: "Allow once", conversation: "Allow in this conversation", always: "Always allow" },
+    allowFor: (span: string) => `Allow for ${span}`,
     deny: "Deny",
     expires: (time: string) => `Expires ${time}`,
     elsewhere: (count: number, name: string) =>
@@ -113,6 +140,34 @@ export const chat = {
         ? `An approval is waiting in “${name}”.`
         : `${count} approvals are waiting, the first in “${name}”.`,
     review: "Review",
+  },
+  lifetime: {
+    label: "For how long",
+    forGood: "Until I revoke it",
+    spans: { 1: "1 hour", 8: "8 hours", 24: "1 day", 168: "1 week", 720: "30 days" },
+  },
+  undo: {
+    button: "Undo",
+    question: "Undo all that this request changed?",
+    about: "What it made is removed, and what it changed or deleted comes back. Later edits are left alone.",
+    confirm: "Undo these changes",
+    done: "Undone",
+    partly: "Partly undone",
+    nothing: "Nothing was undone",
+    rest: "Undo the rest",
+    outcomesLabel: "What became of each change",
+    outcomes: { reversed: "Reversed", conflict: "Conflict", irreversible: "Irreversible", failed: "Failed" },
+    counts: {
+      reversed: (count: number) =>
+        count === 1 ? "1 change reversed" : `${count.toLocaleString("en")} changes reversed`,
+      conflicts: (count: number) => `${count} changed since, and left alone`,
+      irreversible: (count: number) => `${count} irreversible`,
+      failed: (count: number) => `${count} failed`,
+    },
+    overwrite: (count: number) => count === 1 ? "Overwrite the later edit" : `Overwrite ${count} later edits`,
+    overwriteAbout:
+      "Overwriting reverses the conflicts too. Gillie keeps each later version, and says where.",
+    rescued: "The later versions are kept in",
   },
   reach: {
     read: (path) => `read ${path} and anything in it`,

@@ -13,6 +13,7 @@ export const shell = {
     copy: "Copy",
     copied: "Copied",
     loading: "Loading…",
+    remove: "Remove",
     retry: "Try again",
     saved: "Saved",
   },

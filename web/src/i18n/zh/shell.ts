@@ -15,6 +15,7 @@ export const shell: typeof english = {
     copy: "复制",
     copied: "已复制",
     loading: "正在加载…",
+    remove: "删除",
     retry: "重试",
     saved: "已保存",
   },

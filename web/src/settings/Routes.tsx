@@ -1,0 +1,121 @@
+import { useState } from "preact/hooks";
+import { type Label, LABELS } from "../api/events.ts";
+import type { Settings } from "../api/types.ts";
+import { t } from "../i18n/index.ts";
+import { useTask } from "../state/hooks.ts";
+import { link } from "../state/route.ts";
+import { Check, Form, Select, TextField } from "../ui/Form.tsx";
+import { Note, Problem } from "../ui/Note.tsx";
+import { Section } from "../ui/Page.tsx";
+import { Saving, useChoice } from "./controls.tsx";
+import { change, fixedBy } from "./store.ts";
+
+const SETTING = "models.routes";
+
+/** No list allows any model, and an empty one allows none. */
+type Allowed = string[] | null;
+
+export function Routes({ settings, reachable }: { settings: Settings; reachable: string[] }) {
+  const words = t().routes;
+  const { light, screen, embeddings, images, fallbacks, routes } = settings.models;
+  const inUse = [settings.model, ...fallbacks, light, screen, embeddings, images].filter(Boolean);
+  return (
+    <Section title={words.title} about={words.about}>
+      <div class="card rows routes">
+        {LABELS.map((label) => (
+          <Route
+            key={label}
+            label={label}
+            saved={routes[label] ?? null}
+            inUse={inUse}
+            reachable={reachable}
+          />
+        ))}
+      </div>
+      <a class="small" href={link("settings", "recipients")}>{words.toRecipients}</a>
+    </Section>
+  );
+}
+
+function store(label: Label, allowed: Allowed): Promise<void> {
+  return change(({ models }) => {
+    const routes = { ...models.routes, [label]: allowed ?? undefined };
+    return { [SETTING]: Object.values(routes).some(Boolean) ? routes : null };
+  });
+}
+
+interface RouteProps {
+  label: Label;
+  saved: Allowed;
+  inUse: string[];
+  reachable: string[];
+}
+
+function Route({ label, saved, inUse, reachable }: RouteProps) {
+  const words = t().routes;
+  // In an object, since null is a choice here.
+  const { task, value: { allowed }, onValue } = useChoice(
+    { allowed: saved },
+    (next) => store(label, next.allowed),
+  );
+  const allow = (allowed: Allowed) => onValue({ allowed });
+  return (
+    <Saving task={task} name={SETTING}>
+      <fieldset class="stack" aria-label={t().labels[label]} disabled={!!fixedBy(SETTING)}>
+        <Select
+          label={t().labels[label]}
+          hint={words.labels[label]}
+          value={allowed ? "only" : "any"}
+          options={[["any", words.any], ["only", words.only]]}
+          onValue={(choice) => allow(choice === "only" ? [] : null)}
+        />
+        {allowed && (
+          <>
+            <div>
+              {[...new Set([...inUse, ...allowed])].map((name) => (
+                <Check
+                  key={name}
+                  label={name.includes(":") ? name : words.provider(name)}
+                  checked={allowed.includes(name)}
+                  onValue={(on) => allow(on ? [...allowed, name] : allowed.filter((each) => each !== name))}
+                />
+              ))}
+            </div>
+            <Another
+              suggestions={reachable}
+              onName={(name) => store(label, [...new Set([...allowed, name])])}
+            />
+            {!allowed.length && <Note tone="warning" text={words.nowhere} />}
+          </>
+        )}
+      </fieldset>
+    </Saving>
+  );
+}
+
+function Another({ suggestions, onName }: { suggestions: string[]; onName(name: string): Promise<void> }) {
+  const words = t().routes;
+  const [name, setName] = useState("");
+  const task = useTask();
+  async function add() {
+    if (!/^[\w-]+:\S+$/.test(name.trim())) throw new Error(words.badName);
+    await onName(name.trim());
+    setName("");
+  }
+  return (
+    <>
+      <Form kind="inline" onSubmit={() => task.run(add)}>
+        <TextField
+          label={words.another}
+          placeholder={t().models.unset}
+          required
+          suggestions={suggestions}
+          value={name}
+          onValue={setName}
+        />
+        <button type="submit" disabled={task.busy}>{words.add}</button>
+      </Form>
+      <Problem text={task.error} />
+    </>
+  );
+}
