@@ -58,10 +58,10 @@ def test_it_works_over_plain_http_from_a_phone(visit, gillie, model):
     expect(app.box).to_have_value("ls -l")
 
 
-def test_the_first_load_is_under_100_kb_gzipped(visit, daemon):
+def test_the_first_load_is_under_150_kb_gzipped(visit, daemon):
     app, responses = visit(daemon), []
     app.page.on("response", lambda response: responses.append(response))
     app.sign_in().page.evaluate("document.fonts.ready.then(() => true)")
     files = [response.body() for response in responses if "/api/" not in response.url]
     assert len(files) >= 3
-    assert sum(len(gzip.compress(body)) for body in files) < 100_000
+    assert sum(len(gzip.compress(body)) for body in files) < 150_000

@@ -102,8 +102,9 @@ async def test_no_tool_reaches_the_home(hands, start):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-async def test_a_command_waits_for_a_yes_and_its_time_out_is_an_unknown_outcome(hands, start):
-    run = await start(call("shell", command="touch made; sleep 30"), config="[limits]\ncommand_seconds = 1")
+async def test_an_unsandboxed_command_waits_for_a_yes_and_its_time_out_is_an_unknown_outcome(hands, start):
+    command = call("shell", command="touch made; sleep 30", unsandboxed=True)
+    run = await start(command, config="[limits]\ncommand_seconds = 1")
     assert not (hands.workspace / "made").exists()
     await run.approve()
     assert (run.receipts[0].outcome, (hands.workspace / "made").exists()) == (Outcome.UNKNOWN, True)

@@ -7,9 +7,10 @@ import pytest
 from gillie.core.actions import Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.labels import PRIVATE
-from gillie.core.settings import Limits, SearchSettings, Settings
+from gillie.core.settings import SearchSettings, Settings
 from gillie.core.tools import ALWAYS_OPEN
 from gillie.hands.probes import probes
+from tests.support.scripted import call
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 
@@ -30,12 +31,11 @@ def test_no_parser_is_loaded_with_the_tools():
     assert not loaded & {"pypdf", "docx", "openpyxl", "PIL", "lxml", "trafilatura", "chardet"}
 
 
-def test_a_command_is_shown_whole_with_its_warning(hands):
+def test_a_command_is_shown_whole_and_is_dangerous_outside_the_sandbox(hands):
     command = "echo " + "a" * 200 + "\necho b"
-    action = hands.describe("shell", command=command)
+    action = hands.describe("shell", command=command, unsandboxed=True)
     assert (action.risk, action.preview, action.preview_kind) == (Risk.DANGEROUS, command, "command")
     assert [(effect.kind, effect.target) for effect in action.effects] == [(Kind.RUN, command)]
-    assert "outside any sandbox" in action.warnings[0]
 
 
 @pytest.mark.parametrize("command", ["", " \n", "echo \0"])
@@ -44,26 +44,26 @@ def test_what_is_no_command_is_refused(hands, command):
         hands.describe("shell", command=command)
 
 
-@posix
-async def test_a_command_gives_its_output_and_exit_code_in_any_encoding(hands):
-    hands.put("out", "完成 ✓\n".encode() + "系统找不到指定的路径。\n".encode("gbk"))
-    result = await hands.call("shell", command="cat out; exit 3")
-    assert result.text == "完成 ✓\n系统找不到指定的路径。\n[Exit code 3]"
-    assert (result.failed, result.labels) == (True, PRIVATE)
-    assert (await hands.call("shell", command="true")).text == "(no output)"
+async def receipt_of(kernel, command):
+    asked = await kernel.ask("Run it.", call("shell", command=command, unsandboxed=True))
+    assert "outside any sandbox" in asked["approvals"][0]["warnings"][0]
+    await kernel.answer(asked)
+    return kernel.events("call.receipt")[-1].payload
 
 
 @posix
-async def test_cut_output_is_marked(hands):
-    hands.put("big", "line\n" * 300_000)
-    assert "output was cut" in (await hands.call("shell", command="cat big")).text[-100:]
+async def test_a_command_gives_its_output_and_exit_code_in_any_encoding(kernel):
+    (kernel.workspace / "out").write_bytes("完成 ✓\n".encode() + "系统找不到指定的路径。\n".encode("gbk"))
+    receipt = await receipt_of(kernel, "cat out; exit 3")
+    assert receipt.text == "完成 ✓\n系统找不到指定的路径。\n[Exit code 3]"
+    assert (receipt.outcome, receipt.read >= PRIVATE) == ("failed", True)
+    assert (await receipt_of(kernel, "true")).text == "(no output)"
 
 
 @posix
-async def test_a_command_runs_no_longer_than_the_setting_says(hands):
-    hands.settings = Settings(limits=Limits(command_seconds=0.1))
-    with pytest.raises(TimeoutError):
-        await hands.call("shell", command="sleep 30")
+async def test_cut_output_is_marked(kernel):
+    kernel.put("big", "line\n" * 300_000)
+    assert "output was cut" in (await receipt_of(kernel, "cat big")).text[-100:]
 
 
 async def look(hands, check):

@@ -72,7 +72,7 @@ async def test_a_held_request_gets_a_403_and_is_neither_looked_up_nor_sent(net, 
     net.serving.cancel()  # as when the command has ended
     with pytest.raises(Held) as held:
         await net.serving
-    assert held.value.effect.target.startswith(server.url)
+    assert held.value.effects[0].target.startswith(server.url)
     assert (net.looked_up, server.requests, net.egress.contacts) == ([], [], [])
 
 

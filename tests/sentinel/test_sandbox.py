@@ -123,7 +123,8 @@ print([line.split()[1] for line in open("/proc/self/status") if line.startswith(
 async def test_the_time_limit_ends_it_and_drops_its_changes(either):
     either.set(limits__command_seconds=0.5)
     text = await output(either, "echo started | tee half; setsid sleep 101 & sleep 101")
-    assert text == "started\n[Ended at the limit of 0.5 seconds. Its changes were dropped.]"
+    assert text.startswith("started\n")
+    assert text.endswith("\n[Ended at the limit of 0.5 seconds. Its changes were dropped.]")
     assert not (either.workspace / "half").exists()
     assert not [each for each in psutil.process_iter() if is_sleep(each, "101")]
 

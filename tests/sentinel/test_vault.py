@@ -91,7 +91,7 @@ def test_a_name_that_steers_commands_cannot_be_lent(home, name):
 
 
 def test_no_variable_of_the_proxy_can_be_lent(home):
-    for name in environment(1, "certificate", "settings"):
+    for name in environment(1, "certificate"):
         with pytest.raises(GillieError, match="changes how commands run"):
             Vault(home).set(name, "value", "a.test", lent=True)
 

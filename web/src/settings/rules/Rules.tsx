@@ -1,4 +1,4 @@
-import { useId } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 import { api } from "../../api/client.ts";
 import type { Rule, Settings, Tool } from "../../api/types.ts";
 import { t } from "../../i18n/index.ts";
@@ -16,7 +16,7 @@ export function Rules({ settings }: { settings: Settings }) {
   const words = t().ownRules;
   const loaded = useLoad(() => api.get<Tool[]>("tools"));
   const { rules } = settings.policy;
-  const keys = keysOf(rules);
+  const keys = useKeys(rules);
   const variable = fixedBy("policy.rules");
   return (
     <Await of={loaded}>
@@ -43,10 +43,16 @@ export function Rules({ settings }: { settings: Settings }) {
   );
 }
 
-/** By content, so that an open form stays with its rule when another is removed. */
-function keysOf(rules: Rule[]): string[] {
+/** A row keeps its key, and so its open form or its focus, when it is edited or another is removed. */
+function useKeys(rules: Rule[]): number[] {
+  const known = useRef({ rows: [] as { text: string; key: number }[], next: 0 }).current;
   const texts = rules.map((rule) => JSON.stringify(rule));
-  return texts.map((text, index) => text + (index - texts.indexOf(text)));
+  const free = new Set(known.rows);
+  const take = (row?: { key: number; text: string }) => row && free.delete(row) ? row.key : undefined;
+  const same = texts.map((text) => take([...free].find((row) => row.text === text)));
+  const keys = same.map((key, index) => key ?? take(known.rows[index]) ?? known.next++);
+  known.rows = keys.map((key, index) => ({ key, text: texts[index]! }));
+  return keys;
 }
 
 function Row({ rule, tools, fixed }: { rule: Rule; tools: Tool[]; fixed: boolean }) {
