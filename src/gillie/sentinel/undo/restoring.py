@@ -9,7 +9,7 @@ from typing import Literal
 from gillie.core.changes import FileChange, FileState, unpack
 from gillie.core.records import new_id, well_formed
 from gillie.sentinel.folders import RealFolders
-from gillie.sentinel.undo import disk
+from gillie.sentinel.undo import disk, repositories
 
 Result = Literal["reversed", "conflict", "irreversible", "failed"]
 
@@ -38,9 +38,14 @@ class Restorer:
         # Older changes wait for one that is left, or a later pass would reverse them out of order.
         self._left: set[Path] = set()
         self._above_left: set[Path] = set()
+        self._used: set[Path] = set()  # git repositories that were used after the run's change
 
-    def reverse(self, changes: Sequence[FileChange], kept: Path, *, unsure: bool) -> list[FileChange]:
+    def reverse(
+        self, changes: Sequence[FileChange], kept: Path, *, unsure: bool, made_at: float | None = None
+    ) -> list[FileChange]:
         """Gives those that are now as before. With `unsure`, whatever is replaced is set aside."""
+        if made_at is not None:
+            self._mind_repositories(changes, made_at)
         ordered = sorted(changes, key=lambda change: change.path)
         moves = [change for change in ordered if change.source]
         made = [change for change in reversed(ordered) if not (change.source or change.before)]
@@ -59,6 +64,33 @@ class Restorer:
             and not (path in expired and expired.intersection(path.parents))
         ]
 
+    def _mind_repositories(self, changes: Sequence[FileChange], made_at: float) -> None:
+        """Later commits rest on the run's, so a repository that was used since is left or rescued whole."""
+        paths = {Path(unpack(change.path)): change for change in changes if not change.source}
+        for repository in sorted({found for path in paths if (found := repositories.holding(path))}):
+            try:
+                if repository not in self._used and not repositories.used_since(repository, made_at):
+                    continue
+                self._used.add(repository)
+                if not self._overwrite:
+                    self._say(repository, "conflict", "It was changed since, so it was left alone.")
+                    self._leave([repository])
+                elif repository in paths and not paths[repository].before and disk.look(repository):
+                    self._set_aside(repository)
+            except OSError as error:
+                self._say(repository, "failed", f"It could not be put back: {disk.explain(error)}.")
+                self._leave([repository])
+
+    def _may_be_needed(self, path: Path, change: FileChange) -> bool:
+        repository = repositories.holding(path)
+        if change.before or repository is None or repository not in self._used:
+            return False
+        return repositories.is_object(repository, path)
+
+    def _leave(self, places: Sequence[Path]) -> None:
+        self._left.update(places)
+        self._above_left.update(parent for place in places for parent in place.parents)
+
     def _try(self, change: FileChange, kept: Path, unsure: bool) -> bool:
         path = Path(unpack(change.path))
         places = [path, Path(unpack(change.source))] if change.source else [path]
@@ -66,6 +98,8 @@ class Restorer:
             self._say(path, "irreversible", why)
             return False
         if not any(self._waits(place, change) for place in places):
+            if self._may_be_needed(path, change):
+                return True
             try:
                 if any(map(self._folders.off_limits, places)):
                     raise PermissionError(None, "it is off limits now")
@@ -76,8 +110,7 @@ class Restorer:
             except OSError as error:
                 self._say(path, "failed", f"It could not be put back: {disk.explain(error)}.")
         if not _only_mode(change):
-            self._left.update(places)
-            self._above_left.update(parent for place in places for parent in place.parents)
+            self._leave(places)
         return False
 
     def _lost(self, change: FileChange, kept: Path) -> str:

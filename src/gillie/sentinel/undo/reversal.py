@@ -60,7 +60,7 @@ class Reversal:
         steps: list[Step] = []
         for event in reversed(events):
             if isinstance(event.payload, CallChanged):
-                await uninterrupted(self._reverse_files(event.payload.snapshot))
+                await uninterrupted(self._reverse_files(event.payload.snapshot, event.time))
             elif isinstance(event.payload, Receipt) and event.payload.call in calls:
                 steps += await self._reverse_call(event.payload.call, calls[event.payload.call])
         for call in reversed(calls.values()):
@@ -69,7 +69,7 @@ class Reversal:
         self._tell(steps)
         return steps
 
-    async def _reverse_files(self, snapshot: str) -> None:
+    async def _reverse_files(self, snapshot: str, made_at: float) -> None:
         """Each snapshot's progress is recorded, so that an interrupted undo goes on where it was."""
         left = dict(
             self.journal.db.run("SELECT path, position FROM unreversed_files WHERE snapshot = ?", (snapshot,))
@@ -81,7 +81,7 @@ class Reversal:
         changes = [change for part in listed for change in part.changes if change.path in left]
         unsure = any(part.recovered for part in listed)
         done = await asyncio.to_thread(
-            self.restorer.reverse, changes, self.store.kept / snapshot, unsure=unsure
+            self.restorer.reverse, changes, self.store.kept / snapshot, unsure=unsure, made_at=made_at
         )
         labels = NO_LABELS.union(*(event.labels for event in events))
         with self.journal.db.transaction():
