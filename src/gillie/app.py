@@ -24,6 +24,10 @@ from gillie.home.config import Config
 from gillie.home.files import storing
 from gillie.home.folder import Home
 from gillie.journal.store import Journal
+from gillie.memory import tables as memory_tables
+from gillie.memory import tools as memory_tools
+from gillie.memory.search import tables as search_tables
+from gillie.memory.service import Copies, Memory
 from gillie.models import spend
 from gillie.models.router import Models
 from gillie.sentinel import recipients, undo
@@ -40,6 +44,8 @@ PROJECTIONS = (
     spend.PROJECTION,
     recipients.PROJECTION,
     undo.PROJECTION,
+    memory_tables.PROJECTION,
+    search_tables.PROJECTION,
 )
 
 
@@ -63,15 +69,27 @@ class App:
         self.undo = undo.Undo(self.journal, self.folders, self.config)
         self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
 
-        offered = [*hands.tools(self.config), *tools, agent_tools.ask_owner, agent_tools.pager(self._find)]
+        scrub = Scrubber(environment, self._secrets, self.vault.tokens_by_value)
+        self.memory = Memory(
+            self.journal, self.config, self.zone, self.models, scrub, Copies(self.undo.discard, list)
+        )
+
+        offered = [
+            *hands.tools(self.config),
+            *memory_tools.tools(self.memory),
+            *tools,
+            agent_tools.ask_owner,
+            agent_tools.pager(self._find),
+        ]
         handles = Handles(
             self.home, self.folders, self.vault, self.undo, self.config, environment, lambda: self.zone().key
         )
-        scrub = Scrubber(environment, self._secrets, self.vault.tokens_by_value)
         self.sentinel = Sentinel(self.journal, [*offered, agent_tools.opener(offered)], handles, scrub)
         self.undo.join(self.sentinel.tools.values(), handles.context)
         self.runner = Runner(
-            self.journal, Parts(model or self.models, self.sentinel, self.config, self.spent_today)
+            self.journal,
+            Parts(model or self.models, self.sentinel, self.memory.recall, self.config, self.spent_today),
+            self.memory.finish_forgetting,
         )
         self.conversations = self.runner.conversations
 
@@ -80,6 +98,7 @@ class App:
 
     async def __aexit__(self, *error: object) -> None:
         await self.runner.close()
+        await self.memory.search.close()
         await self.models.close()
         self.journal.close()
 
@@ -93,6 +112,7 @@ class App:
     def probes(self) -> list[Probe]:
         from gillie.hands import probes as hands_probes
         from gillie.journal import probes as journal_probes
+        from gillie.memory import probes as memory_probes
         from gillie.models import probes as models_probes
         from gillie.sentinel import probes as sentinel_probes
         from gillie.sentinel.undo import probes as undo_probes
@@ -102,6 +122,7 @@ class App:
             *journal_probes.probes(self.home),
             *sentinel_probes.probes(self.sentinel.handles),
             *undo_probes.probes(self.undo),
+            *memory_probes.probes(self.memory),
             *models_probes.probes(self.models),
             *hands_probes.probes(self.config, self.folders.workspace, self.vault.all),
         ]

@@ -12,9 +12,10 @@ from gillie.agent.thread import Thread
 from gillie.agent.tools import PAGING
 from gillie.agent.turns import MESSAGE_SHARE, Turn
 from gillie.core.errors import ModelError
-from gillie.core.events import ContextCleared, Notice, PromptSet, Summarised
+from gillie.core.events import ContextCleared, Notice, PromptSet, Recalled, Summarised
 from gillie.core.gate import Gate
 from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.memory import Recall, Recollection
 from gillie.core.messages import Message, Model, Request, estimate_tokens
 from gillie.journal.leases import Lease
 
@@ -37,8 +38,10 @@ def history(turns: Sequence[Turn], budget: int) -> tuple[Message, ...]:
 
 
 class Prompter:
-    def __init__(self, thread: Thread, model: Model, gate: Gate, lease: Lease) -> None:
-        self._thread, self._model, self._gate = thread, model, gate
+    def __init__(self, thread: Thread, model: Model, gate: Gate, memory: Recall, lease: Lease) -> None:
+        self._thread, self._model, self._gate, self._memory = thread, model, gate, memory
+        self._profile: Recollection | None = None
+        self._looked_up: set[str] = set()
         self._journal, self._record = lease.journal, lease.record
         self._fixed_tokens = 0
         self._told: set[str] = set()
@@ -56,6 +59,20 @@ class Prompter:
                 ContextCleared(changes=tuple(f"{what} ×{n}" for what, n in changes.items())), durable=False
             )
             thread.catch_up()
+
+    async def recollect(self) -> None:
+        """Once for each message of the owner. In between, the start of the request stays as it is."""
+        thread = self._thread
+        new = [turn for turn in thread.inbox if turn.typed and turn.event not in self._looked_up]
+        if new or self._profile is None:
+            self._profile = self._memory.profile()
+            thread.profile_labels = self._profile.labels
+        for message in new:
+            self._looked_up.add(message.event)
+            known = {fact for turn in (*thread.turns, *thread.inbox) for fact in turn.recalled}
+            for text, labels, facts in await self._memory.relevant(message.typed, thread.conversation, known):
+                self._record(Recalled(message=message.event, text=text, facts=facts), labels, facts, False)
+                thread.catch_up()
 
     async def prepare(self, window: int) -> Prepared:
         thread, budget = self._thread, int(window * BUDGET_SHARE)
@@ -90,13 +107,16 @@ class Prompter:
         groups = {receipt.opens for turn in thread.turns for receipt in turn.receipts.values()}
         if any(turn.shown(budget).cut for turn in (*thread.turns, *thread.inbox)):
             groups.add(PAGING)
-        prompt = PromptSet(system=prompts.SYSTEM + self._gate.briefing(), tools=self._gate.specs(groups))
+        profile = self._profile or Recollection()
+        system = "\n\n".join(filter(None, (prompts.SYSTEM + self._gate.briefing(), profile.text)))
+        prompt = PromptSet(system=system, tools=self._gate.specs(groups))
         changed = thread.prompt is None or thread.prompt[1] != prompt
         if changed or not self._fixed_tokens:
             self._fixed_tokens = estimate_tokens(prompt.model_dump_json())
-        prompt_id = (
-            thread.prompt[0] if thread.prompt and not changed else self._record(prompt, durable=False).id
-        )
+        if thread.prompt and not changed:
+            prompt_id = thread.prompt[0]
+        else:
+            prompt_id = self._record(prompt, profile.labels, profile.sources, durable=False).id
         thread.prompt = prompt_id, prompt
         return prompt_id, prompt, groups
 
@@ -104,7 +124,10 @@ class Prompter:
         """As many new messages as fit together. The others come in the next step."""
         inbox = self._thread.inbox
         sizes = accumulate(turn.shown(budget).tokens for turn in inbox)
-        return inbox[: max(sum(size <= budget * MESSAGE_SHARE for size in sizes), 1)]
+        count = max(sum(size <= budget * MESSAGE_SHARE for size in sizes), 1)
+        while count < len(inbox) and inbox[count - 1].recalled:  # facts go with their message
+            count += 1
+        return inbox[:count]
 
     def _tokens(self, budget: int) -> int:
         return self._fixed_tokens + _size((*self._thread.turns, *self._inbox(budget)), budget)

@@ -54,6 +54,12 @@ class Conversations:
             return found
         raise NotFound(f"There is no conversation called {name}: gillie conversations lists them.")
 
+    def name(self, conversation: str) -> str:
+        return str(
+            self._journal.db.value("SELECT name FROM conversations WHERE id = ?", (conversation,))
+            or conversation
+        )
+
     def names(self) -> dict[str, str]:
         return {MAIN: MAIN, **dict(self._journal.db.run("SELECT id, name FROM conversations"))}
 

@@ -11,6 +11,7 @@ from gillie.agent.thread import Thread
 from gillie.core.errors import ContextOverflow, ModelError
 from gillie.core.events import ModelReplied, Notice, Payload, RunEnded, RunWaiting
 from gillie.core.gate import Gate
+from gillie.core.memory import Recall
 from gillie.core.messages import Model, OnDelta, ToolCall
 from gillie.core.records import new_id
 from gillie.core.settings import Settings
@@ -27,6 +28,7 @@ CUT_OFF = "Unfinished: the reply reached the model's output limit, so say “go 
 class Parts:
     model: Model
     gate: Gate
+    memory: Recall
     settings: Callable[[], Settings]
     spent_today: Callable[[], float]
 
@@ -35,7 +37,7 @@ class Loop:
     def __init__(self, parts: Parts, lease: Lease, on_delta: OnDelta) -> None:
         self._parts, self._lease, self._on_delta = parts, lease, on_delta
         self.thread = Thread(lease.journal, lease.conversation)
-        self._prompter = Prompter(self.thread, parts.model, parts.gate, lease)
+        self._prompter = Prompter(self.thread, parts.model, parts.gate, parts.memory, lease)
         self.jobs = Jobs(self.thread, parts.gate, lease.record)
         self._fits: int | None = None  # a window below the last one that overflowed
 
@@ -65,6 +67,7 @@ class Loop:
 
     async def _think(self) -> None:
         self._prompter.fade(self._parts.settings().limits.quiet_minutes)
+        await self._prompter.recollect()
         for attempts_left in reversed(range(MOST_OVERFLOWS)):
             window = await self._parts.model.window("chat", self.thread.labels)
             window = min(window, self._fits or window)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gillie.agent.conversations import Conversations, Run
 from gillie.agent.feed import Fault, Feed, Piece
@@ -31,8 +31,9 @@ log = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, journal: Journal, parts: Parts) -> None:
-        self._journal, self._parts = journal, parts
+    def __init__(self, journal: Journal, parts: Parts, after_work: Callable[[], None]) -> None:
+        """`after_work` is for what has to wait until a run has ended."""
+        self._journal, self._parts, self._after_work = journal, parts, after_work
         self.conversations = Conversations(journal)
         self.feed = Feed(journal)
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -104,6 +105,7 @@ class Runner:
             with try_lease(self._journal, conversation, run.id) as lease:
                 if lease and self.conversations.open_run(conversation) == run:
                     await self._work(lease)
+                    self._after_work()
                     continue
             await asyncio.sleep(LOOK_SECONDS)
 

@@ -17,8 +17,9 @@ MOST_HALVINGS = 4
 
 async def summarise(model: Model, turns: Sequence[Turn], budget: int, like: Request) -> str:
     """Piece by piece, since the turns may be far more than fits. `like` gives the labels and the run."""
+    said = (turn for turn in turns if not turn.recalled)  # a fact comes back by itself, and up to date
     left = "\n".join(
-        line for turn in turns for message in turn.shown(budget).messages for line in _lines(message)
+        line for turn in said for message in turn.shown(budget).messages for line in _lines(message)
     )
     notes, halvings = "", 0
     while left:

@@ -75,6 +75,11 @@ def _follow_run(db: Database, event: Event) -> None:
             change("status = ?, ended = ?, retry = ?, stopping = 0", status, event.position, retry)
 
 
+def _erase(db: Database, event: Event) -> None:
+    if isinstance(event.payload, ConversationOpened):
+        db.run("DELETE FROM conversations WHERE id = ?", (event.conversation,))
+
+
 PROJECTION = Projection(
     "agent",
     2,
@@ -93,4 +98,5 @@ PROJECTION = Projection(
         PauseSet,
     ),
     _apply,
+    _erase,
 )

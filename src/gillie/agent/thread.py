@@ -11,6 +11,7 @@ from gillie.core.events import (
     ModelReplied,
     OwnerMessage,
     PromptSet,
+    Recalled,
     Receipt,
     RunEnded,
     RunStarted,
@@ -26,6 +27,7 @@ from gillie.journal.store import Journal
 _LEFT_OUT = Message(
     role="assistant", text="[Earlier work with outside or sensitive content is left out here.]"
 )
+_FORGOTTEN = Message(role="assistant", text="[A step that the owner had me forget is left out here.]")
 
 
 class Thread:
@@ -36,6 +38,7 @@ class Thread:
         self.inbox: list[Turn] = []  # the owner's messages and the ends of jobs, which no model has seen yet
         self.jobs: dict[str, tuple[ToolCall, str]] = {}  # in the background, each with its reply's event
         self.prompt: tuple[str, PromptSet] | None = None
+        self.profile_labels = NO_LABELS
         self.run = ""
         self.tally = Tally()
         self.stopping = False
@@ -58,7 +61,7 @@ class Thread:
 
     @property
     def labels(self) -> Labels:
-        return NO_LABELS.union(*(turn.labels for turn in (*self.turns, *self.inbox)))
+        return self.profile_labels.union(*(turn.labels for turn in (*self.turns, *self.inbox)))
 
     @property
     def open_calls(self) -> list[ToolCall]:
@@ -126,8 +129,8 @@ class Thread:
             case OwnerMessage() as said:
                 self.inbox.append(Turn.of_owner(event, said))
                 self.tally.hear_owner()
-            case PromptSet() as prompt:
-                self.prompt = event.id, prompt
+            case None if event.type == ModelReplied.type:
+                self._take_forgotten(event)
             case ModelReplied() as reply:
                 self._take_reply(event, reply)
             case ModelCalled() as called:
@@ -143,10 +146,33 @@ class Thread:
                 )
             case RunUndone(text=text):
                 self.inbox.append(Turn.of_kernel(event, text))
+            case _:
+                self._take_context(event)
+
+    def _take_context(self, event: Event) -> None:
+        match event.payload:
+            case Recalled() as recalled:
+                self._take_recalled(event, recalled)
+            case PromptSet() as prompt:
+                self.prompt = event.id, prompt
             case Summarised() as summary:
                 self._take_summary(event, summary)
             case ContextCleared() as cleared:
                 self._clear(event, cleared)
+
+    def _take_recalled(self, event: Event, recalled: Recalled) -> None:
+        """It goes before its message, so that the owner's words come last."""
+        turn = Turn.of_kernel(event, recalled.text)
+        turn.recalled = recalled.facts
+        waiting = [each.event for each in self.inbox]
+        if recalled.message in waiting:
+            self.inbox.insert(waiting.index(recalled.message), turn)
+
+    def _take_forgotten(self, event: Event) -> None:
+        """What an erased reply answered must not look new, or it would be done again."""
+        self._hear([turn.event for turn in self.inbox], event.clock)
+        if self.turns and self.turns[-1].message is not _FORGOTTEN:
+            self.turns.append(Turn(_FORGOTTEN, event.id, event.run, event.clock))
 
     def _take_call(self, event: Event) -> None:
         payload = event.payload

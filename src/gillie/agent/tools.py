@@ -47,7 +47,9 @@ def pager(find: Callable[[str], Event | None]) -> Tool:
         if not 0 <= offset < len(text):
             raise ToolError(f"The offset must be from 0 to {len(text) - 1}.")
         excerpt = Excerpt(of=id, offset=offset, total=len(text))
-        return Result(text[offset : offset + LONGEST_RESULT], event.labels, excerpt=excerpt)
+        return Result(
+            text[offset : offset + LONGEST_RESULT], event.labels, excerpt=excerpt, sources=(event.id,)
+        )
 
     return read_more
 

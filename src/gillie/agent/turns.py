@@ -39,6 +39,7 @@ class Turn:
     sources: list[str] = field(default_factory=list)  # the events of its receipts
     from_owner: bool = False
     chosen: bool = False
+    recalled: tuple[str, ...] = ()  # the events of the facts that it brings
     _shown: Shown | None = None
 
     @classmethod

@@ -95,6 +95,22 @@ class PauseSet(Payload):
     paused: bool
 
 
+class ContentErased(Payload):
+    """The contents of these events are gone for good. Their envelopes stay, so the chain verifies."""
+
+    type = "content.erased"
+    events: tuple[str, ...]
+
+
+class Recalled(Payload):
+    """What memory had to say to a message. The facts' events are its sources."""
+
+    type = "context.recalled"
+    message: str
+    text: str
+    facts: tuple[str, ...]
+
+
 class PromptSet(Payload):
     """The fixed start of the requests that follow."""
 

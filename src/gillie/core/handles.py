@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import Protocol
 
-from gillie.core.labels import PRIVATE, Labels
+from gillie.core.labels import NO_LABELS, PRIVATE, Labels
 
 STAND_IN = "gillie-stand-in-for-"  # how the token for a lent secret begins
 
@@ -96,4 +96,6 @@ class Context:
     commands: Commands
     conversation: str
     key: str  # the same across retries and restarts of one call, for tools that can be idempotent
+    reply: str = ""  # the event that holds the call, and the labels of all that its model had seen
+    labels: Labels = NO_LABELS
     stopping: Event = field(default_factory=Event)  # a thread cannot be cancelled, so long loops look here

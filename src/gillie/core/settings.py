@@ -104,6 +104,11 @@ class UndoSettings(Record):
     megabytes: Count = 2_000
 
 
+class MemorySettings(Record):
+    learn: bool = True
+    profile_characters: Annotated[int, Field(ge=0, le=100_000)] = 2_000
+
+
 class ServerSettings(Record):
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 7433
@@ -125,4 +130,5 @@ class Settings(Record):
     network: NetworkSettings = Field(default_factory=NetworkSettings)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
     server: ServerSettings = Field(default_factory=ServerSettings)

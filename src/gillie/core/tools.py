@@ -40,6 +40,7 @@ class Result:
     question: Question | None = None  # the run waits for the owner's answer
     opens: str = ""  # a group of tools to show from now on
     excerpt: Excerpt | None = None
+    sources: tuple[str, ...] = ()  # the events that it quotes, for forgetting to follow
 
 
 Function = Callable[..., Result | Awaitable[Result]]

@@ -2,8 +2,9 @@
 
 import contextlib
 import errno
+import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gillie.core.errors import StorageError
@@ -31,6 +32,21 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def files_with(folder: Path, texts: Sequence[str]) -> Iterator[Path]:
+    """The regular files under a folder that hold any of the texts in UTF-8."""
+    needles = [text.encode() for text in texts if text]
+    for parent, _, names in os.walk(folder) if needles else ():
+        for path in (Path(parent, name) for name in names):
+            if path.is_symlink() or not path.is_file():
+                continue
+            # A file with nothing in it cannot be mapped.
+            with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
+                with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                    found = any(data.find(needle) >= 0 for needle in needles)
+                if found:
+                    yield path
 
 
 def disk_full(path: Path) -> StorageError:

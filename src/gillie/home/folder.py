@@ -11,6 +11,7 @@ class Home:
         self.root = root.expanduser().resolve()
         self.config = self.root / "config.toml"
         self.journal = self.root / "journal.db"
+        self.memory = self.root / "memory"
         self.vault = self.root / "vault"
         self.token = self.root / "token"
         self.address = self.root / "address"  # where the daemon listens, while it holds its lock
@@ -23,6 +24,11 @@ class Home:
             if home.root.stat().st_mode & 0o077:
                 home.root.chmod(0o700)
         return home
+
+    @property
+    def encrypted(self) -> bool:
+        """Whether the journal is encrypted at rest. Memory then has no files."""
+        return (self.root / "journal.key").exists()
 
     def lock(self, name: str) -> Path:
         return self.root / "locks" / name

@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
-from gillie.core.events import PAYLOADS, Event, Payload
+from gillie.core.errors import StorageError
+from gillie.core.events import PAYLOADS, ContentErased, Event, Payload
 from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.records import new_id, well_formed
 from gillie.home.folder import Home
@@ -37,6 +38,7 @@ class Projection:
     schema: str
     follows: tuple[type[Payload], ...]
     apply: Callable[[Database, Event], None]
+    erase: Callable[[Database, Event], None] | None = None  # takes an event's personal text out again
 
 
 class Journal:
@@ -103,12 +105,36 @@ class Journal:
             event = Event(
                 position, f"{self.device}:{seq}", clock, payload.type, conversation, run, labels, payload
             )
-            for projection in self._projections:
-                if isinstance(payload, projection.follows):
-                    projection.apply(self.db, event)
+            self.project(event)
+        return event
+
+    def project(self, event: Event) -> None:
+        """Bring the tables and the watchers up to an event that has just been stored."""
+        for projection in self._projections:
+            if isinstance(event.payload, projection.follows):
+                projection.apply(self.db, event)
         for watcher in self._watchers:
             watcher.set()
-        return event
+
+    def erase(self, events: Sequence[Event]) -> None:
+        """Remove their contents, also from the tables. The bytes leave the disk with `purge`."""
+        with self.db.transaction():
+            for event in events:
+                for projection in self._projections:
+                    if projection.erase and isinstance(event.payload, projection.follows):
+                        projection.erase(self.db, event)
+                self.db.run(
+                    "UPDATE contents SET state = 'erased', salt = NULL, body = NULL WHERE position = ?",
+                    (event.position,),
+                )
+            for start in range(0, len(events), PAGE):
+                self.append(ContentErased(events=tuple(event.id for event in events[start : start + PAGE])))
+
+    def purge(self) -> None:
+        """Rewrite the file and empty its log. Even with `secure_delete`, pages keep copies of moved rows."""
+        self.db.run("VACUUM")
+        if any(busy for busy, _, _ in self.db.run("PRAGMA wal_checkpoint(TRUNCATE)")):
+            raise StorageError(f"Another program keeps reading {self.db.path}: close it, then try again.")
 
     def head(self) -> int:
         """The position of the newest event."""
@@ -158,7 +184,7 @@ class Journal:
     def rebuild(self, projection: Projection) -> None:
         types = json.dumps([kind.type for kind in projection.follows])
         with self.db.transaction():
-            for table in re.findall(r"CREATE TABLE (\w+)", projection.schema):
+            for table in re.findall(r"CREATE (?:VIRTUAL )?TABLE (\w+)", projection.schema):
                 self.db.run(f"DROP TABLE IF EXISTS {table}")
             self.db.run(projection.schema)
             position = 0

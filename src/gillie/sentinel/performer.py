@@ -41,6 +41,7 @@ class Performer:
     async def run(self, case: Case, scene: Scene) -> None:
         call, action, leave = case.call, case.action, self._judge.leave(case, scene)
         context, egress = self._handles.running(call.ref, leave)
+        context = replace(context, reply=scene.reply, labels=scene.labels)
         intent = Intent(call=call.ref, action=self.shown(action), verdict=case.verdict)
         # A read needs no flush, here or at its receipt: if a power cut takes them, it is just done again.
         scene.record(intent, scene.labels, [scene.reply], durable=action.risk != Risk.READ)
@@ -163,4 +164,4 @@ class Performer:
         )
         with self._journal.db.transaction(durable=receipt.changed):
             self._approvals.withdraw(call.ref)
-            scene.record(receipt, scene.labels | result.labels, [scene.reply])
+            scene.record(receipt, scene.labels | result.labels, [scene.reply, *result.sources])

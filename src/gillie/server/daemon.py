@@ -14,6 +14,7 @@ from gillie.app import App
 from gillie.core.errors import GillieError
 from gillie.home.files import storing, write_atomically
 from gillie.home.locks import try_lock
+from gillie.memory.tending import Tending
 from gillie.server.site import site
 
 TEND_SECONDS = 2
@@ -45,16 +46,18 @@ class _Server(uvicorn.Server):
         )
         super().__init__(options)
         self._app, self._on_ready = app, on_ready
-        self._tending: asyncio.Task[None] | None = None
+        self._tending: list[asyncio.Task[None]] = []
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._tending = asyncio.create_task(_tend(self._app))
+        app = self._app
+        rounds = (_tend(app), Tending(app.memory, app.models, app.spent_today).run())
+        self._tending = list(map(asyncio.create_task, rounds))
         self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        if self._tending:
-            self._tending.cancel()
+        for task in self._tending:
+            task.cancel()
         await self._app.runner.close()  # this ends the streams, which the server would wait for
         await super().shutdown(sockets)
 

@@ -37,6 +37,7 @@ async def state(app: App, request: Request) -> Any:
     settings = app.config()
     return {
         "version": __version__,
+        "name": app.memory.facts.name(),
         "model": settings.model,
         "mode": settings.mode,
         "timezone": app.zone().key,

@@ -11,7 +11,20 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gillie.app import App
-from gillie.server import access, agui, conversations, oversight, policy, settings, setup, undo
+from gillie.server import (
+    access,
+    agui,
+    backups,
+    conversations,
+    files,
+    memory,
+    moving,
+    oversight,
+    policy,
+    settings,
+    setup,
+    undo,
+)
 from gillie.server.routing import problem
 
 STATIC = Path(__file__).with_name("static")
@@ -20,6 +33,10 @@ ROUTES = [
     *access.routes,
     *agui.routes,
     *conversations.routes,
+    *backups.routes,
+    *files.routes,
+    *memory.routes,
+    *moving.routes,
     *oversight.routes,
     *policy.routes,
     *settings.routes,
@@ -29,9 +46,9 @@ ROUTES = [
 
 
 def site(app: App) -> ASGIApp:
-    files = [Mount("/", StaticFiles(directory=STATIC, html=True))] if STATIC.is_dir() else []
+    static = [Mount("/", StaticFiles(directory=STATIC, html=True))] if STATIC.is_dir() else []
     starlette = Starlette(
-        routes=[*ROUTES, *files], exception_handlers={HTTPException: _no_route, 500: _broke}
+        routes=[*ROUTES, *static], exception_handlers={HTTPException: _no_route, 500: _broke}
     )
     starlette.state.gillie = app
     return access.Guard(starlette, app)

@@ -3,9 +3,11 @@
 import contextlib
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from gillie.core.settings import UndoSettings
+from gillie.home.files import files_with
 from gillie.journal.store import Journal
 from gillie.sentinel.undo import disk
 from gillie.sentinel.undo.store import Store
@@ -46,6 +48,22 @@ def tidy(journal: Journal, store: Store, settings: UndoSettings) -> None:
     for folder in doomed:
         with contextlib.suppress(OSError):  # another process may be at it too
             disk.erase(folder)
+
+
+def discard(store: Store, names: Sequence[str], texts: Sequence[str]) -> list[Path]:
+    """Rescued files are the owner's own, so those are only named. A mirror is made again when needed."""
+    doomed = {store.kept / name for name in names}
+    for folder in (
+        *_inside(store, store.kept),
+        *_inside(store, store.discarded),
+        *_inside(store, store.mirrors),
+    ):
+        if next(files_with(folder, texts), None):
+            doomed.add(folder)
+    for folder in doomed:
+        with contextlib.suppress(FileNotFoundError):
+            disk.erase(folder)
+    return list(files_with(store.rescued, texts))
 
 
 def _inside(store: Store, folder: Path) -> list[Path]:

@@ -159,6 +159,12 @@ class Undo:
 
             room.tidy(self.journal, self.store, self._settings().undo)
 
+    def discard(self, snapshots: Sequence[str], texts: Sequence[str]) -> list[str]:
+        """Drop these snapshots, and any that holds one of the texts. Gives the rescued files that do."""
+        from gillie.sentinel.undo import room
+
+        return list(map(str, room.discard(self.store, snapshots, texts)))
+
     def _limit(self) -> int:
         return self._settings().undo.megabytes * 10**6
 

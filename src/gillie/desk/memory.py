@@ -1,0 +1,186 @@
+"""Memory as the terminal and the app show it."""
+
+from datetime import datetime
+
+from gillie.app import App
+from gillie.core.errors import GillieError, TooLarge
+from gillie.core.events import Event
+from gillie.core.records import Json, well_formed
+from gillie.desk.views import iso
+from gillie.memory import history, tidying, wording
+from gillie.memory.events import MessageImported, Via
+from gillie.memory.facts import Draft
+from gillie.memory.forgetting import Forgetting
+from gillie.memory.lines import Line
+from gillie.memory.placing import place
+from gillie.memory.search.finding import Hit
+
+MOST_RESULTS = 1_000
+LONGEST_QUERY = 2_000
+MOST_UNCONFIRMED = 200
+
+
+def fact(app: App, line: Line) -> Json:
+    said, until = line.said, wording.until(line.text)
+    return {
+        "id": line.id,
+        "text": line.text,
+        "note": line.note,
+        "author": said.author,
+        "by": said.by,
+        "time": iso(app, said.noted),
+        "confidence": said.confidence,
+        "source": said.source,
+        "confirmed": said.confirmed,
+        "unconfirmed": line.unconfirmed,
+        "labels": sorted(line.labels),
+        "scope": wording.scope(line.text),
+        "until": until and until.isoformat(),
+    }
+
+
+def add(app: App, text: str, via: Via, note: str = "", about: str = "", replaces: str = "") -> Json:
+    memory, text = app.memory, app.memory.facts.checked(text)
+    memory.notes.sync()
+    today = datetime.fromtimestamp(app.journal.now(), app.zone()).date()
+    old = memory.lines.get(replaces) if replaces else None
+    note, title = (note, "") if note else place(memory.lines, text, about, today, old)
+    added = memory.facts.add(Draft(text, note, title, replaces=replaces), via)
+    return fact(app, added.line) | {"outcome": added.outcome}
+
+
+async def search(app: App, query: str, limit: int) -> list[Json]:
+    if len(query) > LONGEST_QUERY:
+        raise TooLarge(f"A query has up to {LONGEST_QUERY:,} characters: use fewer words.")
+    if not 0 < limit <= MOST_RESULTS:
+        raise GillieError(f"The limit is a number from 1 to {MOST_RESULTS:,}: choose another.")
+    return [_hit(app, hit) for hit in await app.memory.find(well_formed(query), limit)]
+
+
+def _hit(app: App, hit: Hit) -> Json:
+    if hit.line:
+        return fact(app, hit.line) | {"kind": "fact"}
+    own = {"id": hit.id, "text": hit.text, "speaker": hit.speaker, "time": iso(app, hit.time)}
+    return own | _whereabouts(app, hit.event) | {"kind": "message"}
+
+
+def _whereabouts(app: App, event: Event) -> Json:
+    imported = event.payload if isinstance(event.payload, MessageImported) else None
+    return {
+        "event": event.id,
+        "conversation": event.conversation,
+        "title": imported.title if imported else app.conversations.name(event.conversation),
+        "run": event.run,
+        "origin": imported.origin if imported else "",
+        "labels": sorted(event.labels),
+    }
+
+
+def notes(app: App) -> list[Json]:
+    memory = app.memory
+    memory.notes.sync()
+    counts = dict.fromkeys(memory.notes.faults, 0) | memory.lines.notes()
+    return [
+        {
+            "note": name,
+            "title": memory.lines.title(name),
+            "facts": counts[name],
+            "fault": memory.notes.faults.get(name, ("", ""))[1],
+        }
+        for name in (*wording.TITLES, *sorted(counts.keys() - wording.TITLES.keys()))
+    ]
+
+
+def note(app: App, name: str) -> Json:
+    memory = app.memory
+    text, name = memory.notes.text(name), memory.notes.named(name)
+    return {
+        "note": name,
+        "title": memory.lines.title(name),
+        "text": text,
+        "lines": [fact(app, line) | {"fact": line.said.fact} for line in memory.lines.of(name)],
+    }
+
+
+def why(app: App, name: str) -> Json:
+    memory = app.memory
+    memory.notes.sync()
+    line = memory.lines.get(name, gone=True)
+    source = history.source(memory, line)
+    [(gone, successor)] = app.journal.db.run("SELECT gone, successor FROM memory_lines WHERE id = ?", (name,))
+    later = memory.lines.find(successor, gone=True)
+    return fact(app, line) | {
+        "current": gone is None,
+        "replaced_by": later and fact(app, later),
+        "message": source and _message(app, source),
+        "history": [change(app, entry) for entry in history.of_line(memory, name)],
+    }
+
+
+def _message(app: App, event: Event) -> Json:
+    """Its text is null once it has been forgotten."""
+    return {"text": getattr(event.payload, "text", None), "time": iso(app, event.time)} | _whereabouts(
+        app, event
+    )
+
+
+def change(app: App, entry: history.Entry) -> Json:
+    steps = [
+        {
+            "what": step.what,
+            "before": step.before and fact(app, step.before),
+            "after": step.after and fact(app, step.after),
+        }
+        for step in entry.steps
+        if any(line and line.text.strip() for line in (step.before, step.after))
+    ]
+    return {
+        "id": entry.id,
+        "position": entry.position,
+        "time": iso(app, entry.time),
+        "via": entry.via,
+        "lines": entry.count,
+        "steps": steps,
+        "undoable": entry.undoable,
+    }
+
+
+def changes(app: App, name: str = "", before: int = 1 << 62, limit: int = 50) -> list[Json]:
+    app.memory.notes.sync()
+    return [change(app, entry) for entry in history.entries(app.memory, name, before, limit)]
+
+
+def review(app: App) -> Json:
+    """All that waits for the owner's judgement."""
+    proposals = [
+        {
+            "id": each.id,
+            "kind": each.kind,
+            "drop": fact(app, each.drop),
+            "keep": each.keep and fact(app, each.keep),
+        }
+        for each in tidying.proposals(app.memory)
+    ]
+    unconfirmed = [line for line in app.memory.lines.facts() if line.unconfirmed]
+    return {
+        "proposals": proposals,
+        "unconfirmed": [fact(app, line) for line in unconfirmed[:MOST_UNCONFIRMED]],
+        "unconfirmed_count": len(unconfirmed),
+    }
+
+
+def forget(app: App, name: str = "", conversation: str = "", *, preview: bool = False) -> Json:
+    if bool(name) == bool(conversation):
+        raise GillieError("Name one thing to forget: the id of a fact or a message, or a conversation.")
+    forgetting = Forgetting(app.memory)
+    asked = forgetting.target(name) if name else forgetting.conversation(conversation)
+    report = forgetting.preview(asked) if preview else forgetting.forget(asked)
+    return {
+        "status": "preview" if preview else "waiting" if report.waits_for else "forgotten",
+        "facts": report.facts,
+        "messages": report.messages,
+        "others": report.others,
+        "mentions": [_message(app, event) for event in report.mentions],
+        "waits_for": report.waits_for,
+        "leftovers": report.leftovers,
+    }

@@ -1,0 +1,1 @@
+"""What Gillie knows of its owner: lines in Markdown notes, and all past messages."""

@@ -1,0 +1,103 @@
+"""The files of `memory/`: finding them, reading them, and replacing one without losing an edit."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from gillie.core.errors import GillieError, TooLarge
+from gillie.core.records import new_id
+from gillie.home.files import files_with, storing, sync_folder
+from gillie.memory import wording
+
+LARGEST_NOTE = 2_000_000  # bytes
+SETTLE_SECONDS = 0.1  # for an editor that saves by emptying or renaming the file first
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def stamps(self, within: str = "", *, diary: bool = True) -> dict[str, str]:
+        """Each note, with what changes when its file does."""
+        found: dict[str, str] = {}
+        with contextlib.suppress(OSError), os.scandir(self.root / within) as entries:
+            for entry in entries:
+                name = within + entry.name
+                if entry.is_dir():
+                    if wording.is_note(f"{name}/a.md") and (diary or f"{name}/" != wording.DIARY):
+                        found |= self.stamps(f"{name}/")
+                elif wording.is_note(name) and entry.is_file() and (stamp := _stamp(entry.path)):
+                    found[name] = stamp
+        return found
+
+    def stamp(self, note: str) -> str:
+        return _stamp(self.root / note)
+
+    def read(self, note: str) -> tuple[str, str]:
+        """Its text and stamp, both empty where there is no file."""
+        from gillie.text.decoding import decode, is_text
+
+        path, stamp = self.root / note, self.stamp(note)
+        if not stamp or stamp.startswith("0 "):
+            time.sleep(SETTLE_SECONDS)
+            stamp = self.stamp(note)
+        if not stamp:
+            return "", ""
+        with storing(path), path.open("rb") as file:
+            data = file.read(LARGEST_NOTE + 1)
+        if len(data) > LARGEST_NOTE:
+            raise TooLarge(f"{path} has more than {LARGEST_NOTE // 10**6} MB: split it into several notes.")
+        if data and not is_text(data):
+            raise GillieError(f"{path} is not text: save it as plain text, or move it away.")
+        return decode(data), stamp
+
+    def replace(self, note: str, text: str, expected: str) -> str | None:
+        """Give the new stamp, or None if the file is no longer the one that was read."""
+        path = (self.root / note).resolve()  # a link stays a link
+        draft = path.with_name(f".gillie-{new_id(8)}.tmp")
+        with storing(path), contextlib.ExitStack() as stack:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.callback(draft.unlink, missing_ok=True)
+            old = stack.enter_context(path.open("rb")) if path.exists() else None
+            before = old.read() if old else b""
+            _write(draft, (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode())
+            stamp = _stamp(draft)
+            if old and sys.platform == "win32":  # where an open file cannot be replaced
+                old.close()
+            if self.stamp(note) != expected:
+                return None
+            draft.replace(path)
+            sync_folder(path.parent)
+            if old and not old.closed and (late := old.read()):  # appended in this very moment
+                with path.open("ab") as file:
+                    file.write(late)
+        return stamp
+
+    def holding(self, texts: Sequence[str]) -> list[str]:
+        """The files here with any of these texts in them, such as an editor's backup of a note."""
+        return [str(path) for path in files_with(self.root, texts)]
+
+    def remove(self, note: str, expected: str) -> str | None:
+        if self.stamp(note) != expected:
+            return None
+        with storing(self.root / note):
+            (self.root / note).unlink(missing_ok=True)
+        return ""
+
+
+def _write(path: Path, data: bytes) -> None:
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _stamp(path: str | Path) -> str:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (every turn comes here for each note)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"

@@ -1,0 +1,140 @@
+"""Forgetting: a tombstone at once, then erasing every trace, which a crash only puts off."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gillie.agent.conversations import Conversations
+from gillie.core.errors import NotFound
+from gillie.core.events import CallChanged, Event, ModelReplied, OwnerMessage
+from gillie.core.records import new_id, well_formed
+from gillie.memory import history, traces, wording
+from gillie.memory.events import ForgetAsked, Forgotten, LineWritten, MessageImported
+from gillie.memory.lines import Line
+from gillie.memory.service import Memory
+
+_MESSAGES = (OwnerMessage, ModelReplied, MessageImported)
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    facts: list[str] = field(default_factory=list)
+    messages: int = 0
+    others: int = 0  # tool calls, summaries and the like
+    mentions: list[Event] = field(default_factory=list)
+    waits_for: list[str] = field(default_factory=list)  # conversations whose runs have to end first
+    leftovers: list[str] = field(default_factory=list)  # files that are not Gillie's to delete
+
+
+class Forgetting:
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._journal, self._lines = memory, memory.journal, memory.lines
+        self._conversations = Conversations(memory.journal)
+
+    def target(self, name: str) -> ForgetAsked:
+        """A fact or a message, by the id that a search gives."""
+        self._memory.notes.sync()
+        name = well_formed(name.strip())
+        if line := self._lines.find(name, gone=True):
+            lines = self._with_copies(self._lines.among(history.lineage(self._memory, line.id)))
+            return ForgetAsked(id=new_id(), lines=tuple(lines))
+        event = self._journal.find(name)
+        found = [event] if event and isinstance(event.payload, _MESSAGES) else self._imported(name)
+        if len(found) > 1:
+            ids = ", ".join(each.id for each in found[:5])
+            raise NotFound(f"Several imported messages came with that id: name one of {ids}.")
+        if not found:
+            raise NotFound(f"There is no fact or message {name[:40]}: gillie memory search shows the ids.")
+        return ForgetAsked(id=new_id(), messages=(found[0].id,))
+
+    def conversation(self, name: str) -> ForgetAsked:
+        """By its name or id. An imported one has only an id."""
+        query = "SELECT conversation FROM events WHERE conversation = ? AND conversation != '' LIMIT 1"
+        found = self._journal.db.value(query, (well_formed(name),)) or self._conversations.named(name)
+        return ForgetAsked(id=new_id(), conversations=(found,))
+
+    def preview(self, asked: ForgetAsked) -> Report:
+        return self._report(traces.follow(self._journal, asked))
+
+    def ask(self, asked: ForgetAsked) -> None:
+        """From now on no note, prompt or search has it."""
+        found = traces.follow(self._journal, asked)
+        marks = tuple(dict.fromkeys(mark for event in found.events for mark in _marks(event)))
+        with self._memory.notes.changing("forgetting") as change:
+            self._journal.append(asked.model_copy(update={"lines": tuple(found.lines), "marks": marks}))
+            for line in self._lines.among(found.lines):
+                if self._lines.find(line.id):
+                    change.drop(line)
+
+    def forget(self, asked: ForgetAsked) -> Report:
+        self.ask(asked)
+        return self._carry_out(self._pending()[asked.id])
+
+    def finish(self) -> None:
+        """What had to wait for a run to end, or was cut off."""
+        for asked in self._pending().values():
+            self._carry_out(asked)
+
+    def _pending(self) -> dict[str, ForgetAsked]:
+        events = self._journal.select("position IN (SELECT position FROM memory_forgetting)")
+        return {each.payload.id: each.payload for each in events if isinstance(each.payload, ForgetAsked)}
+
+    def _carry_out(self, asked: ForgetAsked) -> Report:
+        with self._memory.notes.changing("forgetting"):
+            found = traces.follow(self._journal, asked)
+            report = self._report(found)
+            if report.waits_for:
+                return report
+            snapshots = [
+                each.payload.snapshot for each in found.events if isinstance(each.payload, CallChanged)
+            ]
+            leftovers = self._memory.copies.discard_snapshots(snapshots, found.texts)
+            self._journal.erase([*found.events, *self._empty_notes(found)])
+        self._journal.purge()
+        leftovers += self._memory.copies.renew_backups()
+        self._journal.append(Forgotten(id=asked.id))
+        report.leftovers.extend([*leftovers, *self._memory.notes.folder.holding(found.texts)])
+        return report
+
+    def _report(self, found: traces.Traces) -> Report:
+        messages = sum(isinstance(each.payload, _MESSAGES) for each in found.events)
+        versions = sum(isinstance(each.payload, LineWritten) for each in found.events)
+        # An open run has its prompt in memory, and would write what it holds all over again.
+        touched = {each.conversation for each in found.events}
+        waiting = [run.conversation for run in self._conversations.open_runs() if run.conversation in touched]
+        return Report(
+            facts=[line.text for line in self._lines.among(found.lines) if line.said.fact],
+            messages=messages,
+            others=len(found.events) - messages - versions,
+            mentions=found.mentions,
+            waits_for=list(map(self._conversations.name, waiting)),
+        )
+
+    def _with_copies(self, lines: list[Line]) -> Iterator[str]:
+        """The same words in another note, or removed earlier."""
+        found = {line.id for line in lines}
+        for line in lines:
+            if line.said.fact:
+                found |= {each.id for each in self._lines.where("mark = ?", (wording.fact_mark(line.text),))}
+        return iter(sorted(found))
+
+    def _empty_notes(self, found: traces.Traces) -> Iterator[Event]:
+        """The heading of a note with nothing else left may name whom it was about."""
+        for note in {line.note for line in self._lines.among(found.lines)} - wording.TITLES.keys():
+            rest = [line for line in self._lines.where("note = ?", (note,)) if line.id not in found.lines]
+            if sum(line.said.fact or bool(line.text.strip()) for line in rest) <= 1 and not any(
+                line.said.fact for line in rest
+            ):
+                versions = self._lines.versions(
+                    "SELECT position FROM memory_versions WHERE note = ?", (note,)
+                )
+                yield from (each.event for each in versions if each.id not in found.lines)
+
+    def _imported(self, name: str) -> list[Event]:
+        return self._journal.select("type = ? AND body ->> 'id' = ?", (MessageImported.type, name))
+
+
+def _marks(event: Event) -> Iterator[str]:
+    if isinstance(event.payload, LineWritten) and event.payload.fact:
+        yield wording.fact_mark(event.payload.text)
+    if isinstance(event.payload, LineWritten | MessageImported) and event.payload.mark:
+        yield event.payload.mark

@@ -1,0 +1,146 @@
+"""An edited copy of a note becomes the owner's events, by a three-way diff.
+
+The copy is compared with what it held when it was made, so whatever was written since is left alone.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+from gillie.core.records import new_id
+from gillie.memory import wording
+from gillie.memory.events import LineWritten
+from gillie.memory.lines import ID_LENGTH, Change, Line, Lines, Order, between
+from gillie.memory.markdown import Entry
+
+ALIKE = 0.6  # of two texts, for one to count as an edit of the other
+NEAR = 5  # lines, among which an edited one is looked for
+MOVE_SECONDS = 86_400  # between cutting a line and pasting it
+
+_REMAINS = re.compile(r"[-–—]>$|confidence \d|imported from |from message \w+:\d")
+
+
+class Merge:
+    def __init__(
+        self, lines: Lines, change: Change, note: str, now: float, is_secret: Callable[[str], bool]
+    ) -> None:
+        self._lines, self._change, self._note = lines, change, note
+        self._now, self._is_secret = now, is_secret
+        self._current = {line.id: line for line in lines.of(note)}
+
+    def take(self, entries: Sequence[Entry], revision: int) -> None:
+        base = self._lines.seen(self._note, revision, on_disk=self._change.via == "file")
+        entries = [self._mended(each, base) for each in entries if not self._forgotten(each, revision)]
+        stayed, pairs = _pair(base, entries)
+        known = {line.id for line in base}
+        unseen = {line.text for line in self._current.values() if line.id not in known}
+        left = {line.id for line in pairs.values()}
+        for line in base:
+            if line.id not in left and self._unchanged(line):
+                self._change.drop(self._current[line.id])
+        for index, order in enumerate(_orders(len(entries), stayed)):
+            if index in pairs:
+                self._update(pairs[index], entries[index], order)
+            elif entries[index].text not in unseen:
+                self._add(entries[index], order)
+
+    def _unchanged(self, line: Line) -> bool:
+        return line.id in self._current and self._current[line.id].text == line.text
+
+    def _forgotten(self, entry: Entry, revision: int) -> bool:
+        """An old copy does not bring it back. The owner may well write it anew."""
+        return bool(entry.claims and self._lines.buried(entry.claims)) or (
+            self._lines.buried(wording.fact_mark(entry.text)) > revision
+        )
+
+    def _mended(self, entry: Entry, base: Sequence[Line]) -> Entry:
+        """What is left of a comment is no edit, or damage would make a model's line the owner's."""
+        if entry.fact and (entry.claims or _REMAINS.search(entry.text)):
+            for line in sorted(base, key=lambda each: -len(each.text)):
+                if line.said.author != "owner" and line.said.fact and entry.text.startswith(line.text):
+                    rest = entry.text[len(line.text) :]
+                    if _REMAINS.search(rest) or (line.id == entry.claims and not any(map(str.isalnum, rest))):
+                        return entry._replace(text=line.text)
+        return entry
+
+    def _shape(self, entry: Entry, order: Order) -> dict[str, object]:
+        # A secret stays where the owner wrote it, and is never recalled.
+        fact = entry.fact and not self._is_secret(entry.text)
+        return {"order": order, "fact": fact, "lead": entry.lead, "tail": entry.tail}
+
+    def _update(self, old: Line, entry: Entry, order: Order) -> None:
+        if entry.text != old.text:
+            if old.id not in self._current or self._current[old.id].text != entry.text:
+                self._change.reword(old, entry.text, **self._shape(entry, order))
+        elif old.id in self._current:
+            shape = self._shape(entry, order)
+            if any(getattr(old.said, name) != value for name, value in shape.items()):
+                self._change.rewrite(self._current[old.id], **shape)
+
+    def _add(self, entry: Entry, order: Order) -> None:
+        """Words that the journal knows keep their author, wherever they are pasted."""
+        twins = self._lines.where(
+            "mark = ? AND fact AND (gone IS NULL OR gone > ? OR id = ?)",
+            (wording.fact_mark(entry.text), self._now - MOVE_SECONDS, entry.claims),
+        )
+        twin = next((line for line in reversed(twins) if line.text == entry.text), None)
+        place = {"line": new_id(ID_LENGTH), "note": self._note}
+        if twin is None:
+            fields = {**place, **self._shape(entry, order), "text": entry.text}
+            self._change.write(LineWritten.model_validate(fields))
+            return
+        if twin.note == self._note and not self._lines.find(twin.id):
+            place["line"] = twin.id
+        self._change.rewrite(twin, **place, **self._shape(entry, order))
+
+
+def _pair(base: Sequence[Line], entries: Sequence[Entry]) -> tuple[dict[int, Order], dict[int, Line]]:
+    """By index of entry: the places of those that have not moved, and the line that each one was."""
+    steps = SequenceMatcher(None, [each.text for each in base], [each.text for each in entries]).get_opcodes()
+    pairs = {
+        new + n: base[old + n]
+        for kind, old, end, new, _ in steps
+        if kind == "equal"
+        for n in range(end - old)
+    }
+    taken = {line.id for line in pairs.values()}
+    free = {line.id: line for line in base if line.id not in taken}
+    by_text: dict[str, list[str]] = {}
+    for line in reversed(free.values()):
+        by_text.setdefault(line.text, []).append(line.id)
+    for index, entry in enumerate(entries):
+        if index not in pairs and by_text.get(entry.text):
+            pairs[index] = free.pop(by_text[entry.text].pop())
+    for index, entry in enumerate(entries):
+        if index not in pairs and entry.claims in free:
+            pairs[index] = free.pop(entry.claims)
+    stayed: dict[int, Order] = {}
+    for kind, old, old_end, new, new_end in steps:
+        for index in range(new, new_end):
+            middle = old + index - new
+            near = base[max(old, middle - NEAR) : min(old_end, middle + NEAR)]
+            if index not in pairs and (edited := _edited(entries[index], near, free)):
+                pairs[index] = free.pop(edited.id)
+            if index in pairs and (kind == "equal" or pairs[index] in near):
+                order = pairs[index].said.order
+                if not stayed or order > stayed[next(reversed(stayed))]:
+                    stayed[index] = order
+    return stayed, pairs
+
+
+def _edited(entry: Entry, near: Sequence[Line], free: dict[str, Line]) -> Line | None:
+    def likeness(line: Line) -> float:
+        return SequenceMatcher(None, line.text[:300], entry.text[:300]).ratio()
+
+    best = max((line for line in near if line.id in free), key=likeness, default=None)
+    return best if best and likeness(best) >= ALIKE else None
+
+
+def _orders(count: int, stayed: dict[int, Order]) -> list[Order]:
+    following, orders = list(reversed(stayed.values())), list[Order]()
+    for index in range(count):
+        if index in stayed:
+            orders.append(following.pop())
+        else:
+            orders.append(between(orders[-1] if orders else None, following[-1] if following else None))
+    return orders

@@ -1,0 +1,131 @@
+"""Keeping the notes' files and the journal in step. The journal is the truth, and the files are its view."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from zoneinfo import ZoneInfo
+
+from gillie.core.errors import GillieError, TooLarge
+from gillie.core.records import well_formed
+from gillie.home.locks import lock
+from gillie.journal.store import Journal
+from gillie.memory import markdown, wording
+from gillie.memory.events import Via
+from gillie.memory.folder import LARGEST_NOTE, Folder
+from gillie.memory.lines import Change, Lines
+
+MOST_TRIES = 20  # at writing a file that an editor keeps changing
+LOCK_SECONDS = 60
+
+
+class Notes:
+    def __init__(
+        self, journal: Journal, zone: Callable[[], ZoneInfo], is_secret: Callable[[str], bool]
+    ) -> None:
+        self._journal, self._db, self._zone, self._is_secret = journal, journal.db, zone, is_secret
+        self.lines, self.folder = Lines(journal), Folder(journal.home.memory)
+        self.faults: dict[str, tuple[str, str]] = {}  # by note: its stamp, and why it is left as it is
+
+    def sync(self, *, diary: bool = True) -> None:
+        """Take in the owner's edits, and write what the files lack. Mostly there is nothing to do."""
+        if self._out_of_step(diary):
+            with self.locked():
+                self._sync(diary)
+
+    @contextlib.contextmanager
+    def changing(self, via: Via, name: str = "") -> Iterator[Change]:
+        """For one change, made all at once on top of the latest edits. There is no `await` inside."""
+        with self.locked():
+            self._sync()
+            with self._db.transaction():
+                yield Change(self._journal, via, name)
+            self._sync()
+
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        return lock(self._journal.home.lock("memory"), LOCK_SECONDS)
+
+    def text(self, note: str) -> str:
+        """A copy to edit, and to hand to `save`."""
+        self.sync()
+        return markdown.signed(self._render(wording.check_note(note)), self._journal.head())
+
+    def save(self, note: str, text: str, via: Via, revision: int | None = None) -> str:
+        """Give the id of the change. `revision` stands in for the copy's last line, if that is missing."""
+        if len(text.encode(errors="replace")) > LARGEST_NOTE:
+            raise TooLarge(f"A note may have {LARGEST_NOTE // 10**6} MB: split this one into several.")
+        with self.changing(via) as change:
+            self._merge(self.named(note), well_formed(text), change, revision)
+        return change.id
+
+    def named(self, note: str) -> str:
+        """As it is spelled already, since many file systems would take two spellings for one file."""
+        wording.check_note(note)
+        return next((each for each in self.lines.notes() if each.casefold() == note.casefold()), note)
+
+    def _out_of_step(self, diary: bool) -> list[str]:
+        if self._journal.home.encrypted:
+            return []
+        stamps = self.folder.stamps(diary=diary)
+        query = "SELECT note, stamp, stale FROM memory_files WHERE "
+        rows = self._db.run(query + "1" if diary else f"{query}note < 'diary/' UNION {query}note >= 'diary0'")
+        known = {note: None if stale else stamp for note, stamp, stale in rows}
+        self.faults = {
+            note: fault for note, fault in self.faults.items() if self.folder.stamp(note) == fault[0]
+        }
+        notes = sorted({*stamps, *known, *wording.TITLES} - self.faults.keys())
+        return [note for note in notes if known.get(note) != stamps.get(note, "")]
+
+    def _sync(self, diary: bool = True) -> None:
+        if not (self._journal.home.encrypted or self.folder.root.is_dir()):
+            # No edit of notes: the home was restored, or a drive is missing. All is written anew.
+            self._db.run("UPDATE memory_files SET stamp = '', stale = 1")
+        for note in self._out_of_step(diary):
+            try:
+                for _ in range(MOST_TRIES):
+                    if self._sync_note(note):
+                        break
+            except GillieError as error:
+                self.faults[note] = self.folder.stamp(note), str(error)
+
+    def _sync_note(self, note: str) -> bool:
+        rows = self._db.run("SELECT stamp, revision FROM memory_files WHERE note = ?", (note,))
+        known, revision = rows[0] if rows else ("", None)
+        text, stamp = self.folder.read(note) if known or self.folder.stamp(note) else ("", "")
+        # Without a stamp to go by, as after a crash, a note that is only its title is no edit.
+        untouched = not known and markdown.unsigned(text) == markdown.render(note, (), self._zone())
+        if stamp != known and not untouched:
+            with self._db.transaction():
+                self._merge(note, text, Change(self._journal, "file"), revision)
+                self._remember_file(note, stamp, revision, stale=True)
+        written = self._write(note, text, stamp)
+        if written == "":
+            self._db.run("DELETE FROM memory_files WHERE note = ?", (note,))
+        elif written is not None:
+            self._remember_file(note, written, self._journal.head(), stale=False)
+        return written is not None
+
+    def _write(self, note: str, text: str, stamp: str) -> str | None:
+        if note not in wording.TITLES and not self.lines.of(note):
+            return stamp if stamp and not text.strip() else self.folder.remove(note, stamp)
+        wanted = self._render(note)
+        if wanted == markdown.unsigned(text) and self._up_to_date(note, markdown.parse(text).revision):
+            return stamp  # an editor that has it open is not disturbed
+        return self.folder.replace(note, markdown.signed(wanted, self._journal.head()), stamp)
+
+    def _up_to_date(self, note: str, revision: int | None) -> bool:
+        query = "SELECT 1 FROM memory_versions WHERE note = ? AND position > ? AND via != 'file'"
+        known = revision is not None and revision <= self._journal.head()
+        return known and not self._db.value(query, (note, revision))
+
+    def _merge(self, note: str, text: str, change: Change, revision: int | None) -> None:
+        from gillie.memory.merging import Merge
+
+        page = markdown.parse(text)
+        made = next(each for each in (page.revision, revision, self._journal.head()) if each is not None)
+        Merge(self.lines, change, note, self._journal.now(), self._is_secret).take(page.entries, made)
+
+    def _render(self, note: str) -> str:
+        return markdown.render(note, self.lines.of(note), self._zone())
+
+    def _remember_file(self, note: str, stamp: str, revision: int | None, *, stale: bool) -> None:
+        with self._db.transaction(durable=False):
+            self._db.run("REPLACE INTO memory_files VALUES (?, ?, ?, ?)", (note, stamp, revision, stale))

@@ -1,0 +1,76 @@
+"""Whether two facts say the same, or cannot both hold, as far as plain code can tell."""
+
+import re
+from functools import lru_cache
+
+from gillie.memory import wording
+from gillie.memory.terms import terms
+
+_OWNER = re.compile(r"\b(?:the )?(?:owner|user)(?:['’]s)?\b|主人的?|用户的?|我的?", re.IGNORECASE)
+_CORRECTS = re.compile(
+    r"\b(?:actually|correction|instead|no longer|any ?more|changed?|moved|switched|wrong|mistake|i meant"
+    r"|update|now)\b|^\W*no\b|, not\b|其实|不是|不对|错了|更正|改|换|搬|现在|不再",
+    re.IGNORECASE,
+)
+_ADDS = re.compile(r"\b(?:also|too|as well|another|second)\b|也|还有|另", re.IGNORECASE)
+# What comes before the value: "my dentist is", "Sam lives in".
+_TOPIC = re.compile(r"(.+?)(?:\b(?:is|are|lives? in|works? (?:at|for))\b|:\s|：|是|住在|叫)", re.IGNORECASE)
+_HAS_ONE_VALUE = re.compile(
+    r"\b(?:favou?rite \w+|name|birthday|age|time ?zone) is\b|\blives? in\b|最喜欢的|住在|生日是|名字[是叫]",
+    re.IGNORECASE,
+)
+_DENIES = re.compile(r"\b(?:not|never|no longer|no more)\b|n['’]t\b|不|没", re.IGNORECASE)
+_FILLERS = frozenset(terms("actually now currently new also really not never no longer don doesn isn"))
+
+
+@lru_cache(maxsize=8_192)
+def gist(text: str) -> frozenset[str]:
+    """Its terms, whichever way it names the owner."""
+    return frozenset(terms(_OWNER.sub(" ", text))) - _FILLERS
+
+
+def restates(first: str, second: str) -> bool:
+    """The same words in the same order, however the owner is named: "Ann owes Sam" is not "Sam owes Ann"."""
+    return _words(first) == _words(second)
+
+
+def _words(text: str) -> list[str]:
+    text = re.sub(r"\b(?:i|my|me|a|an|the)\b", " ", _OWNER.sub(" ", wording.folded(text)))
+    words = re.findall(r"[^\s,]+", re.sub(r"\bam\b", "is", text))
+    return [words[0].removesuffix("s"), *words[1:]] if words else []  # "I like" and "the owner likes"
+
+
+def same(first: str, second: str) -> bool:
+    return bool(gist(first)) and gist(first) == gist(second) and not _one_denies(first, second)
+
+
+def rivals(first: str, second: str) -> bool:
+    """They are about one thing, and differ in what they say of it."""
+    if wording.scope(first) != wording.scope(second) or same(first, second):
+        return False
+    if gist(first) and gist(first) == gist(second):
+        return True
+    if gist(first) <= gist(second) or gist(second) <= gist(first):
+        return False
+    return bool(topic(first)) and topic(first) == topic(second)
+
+
+def corrects(new: str, old: str, said: str) -> bool:
+    """Whether the new fact takes the old one's place. `said` is the owner's message that it came from."""
+    if _ADDS.search(said) or not rivals(new, old):
+        return False
+    return bool(_CORRECTS.search(said) or (_HAS_ONE_VALUE.search(new) and _HAS_ONE_VALUE.search(old)))
+
+
+@lru_cache(maxsize=8_192)
+def topic(text: str) -> frozenset[str]:
+    """What it gives a value for. "Sam is tall" has none, since Sam may be much else."""
+    found = _TOPIC.match(text)
+    if not found:
+        return frozenset()
+    bare_name = re.fullmatch(r"(?!(?:My|The|Our)\b)(?:[A-Z]\w* )+(?:is|are)", found[0])
+    return frozenset() if bare_name or re.match(r"(?i)(the )?(owner|user) is\b", text) else gist(found[0])
+
+
+def _one_denies(first: str, second: str) -> bool:
+    return bool(_DENIES.search(first)) != bool(_DENIES.search(second))

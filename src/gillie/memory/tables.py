@@ -1,0 +1,142 @@
+"""The projection of the notes. `memory_files` also caches what each note's file was last seen as."""
+
+import json
+
+from gillie.core.events import Event, OwnerMessage
+from gillie.journal.database import Database
+from gillie.journal.store import Projection
+from gillie.memory import wording
+from gillie.memory.events import (
+    ForgetAsked,
+    Forgotten,
+    Learnt,
+    LineDropped,
+    LinesUsed,
+    LineWritten,
+    MessageImported,
+    ProposalDismissed,
+)
+
+_SCHEMA = """
+CREATE TABLE memory_lines (
+    id TEXT PRIMARY KEY, note TEXT NOT NULL, position INTEGER NOT NULL, fact INTEGER NOT NULL,
+    mark TEXT NOT NULL, used REAL NOT NULL, gone REAL, successor TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+CREATE INDEX memory_lines_by_note ON memory_lines (note);
+CREATE INDEX memory_lines_by_mark ON memory_lines (mark);
+CREATE INDEX memory_lines_by_successor ON memory_lines (successor) WHERE successor != '';
+CREATE TABLE memory_versions (
+    position INTEGER PRIMARY KEY, line TEXT NOT NULL, note TEXT NOT NULL, change TEXT NOT NULL,
+    via TEXT NOT NULL, dropped INTEGER NOT NULL
+);
+CREATE INDEX memory_versions_by_line ON memory_versions (line);
+CREATE INDEX memory_versions_by_note ON memory_versions (note);
+CREATE INDEX memory_versions_by_change ON memory_versions (change);
+CREATE TABLE memory_files (
+    note TEXT PRIMARY KEY, stamp TEXT NOT NULL DEFAULT '', revision INTEGER, stale INTEGER NOT NULL DEFAULT 1
+) WITHOUT ROWID;
+CREATE INDEX stale_memory_files ON memory_files (note) WHERE stale;
+CREATE TABLE memory_imported (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE memory_tombstones (name TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE memory_forgetting (id TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE memory_dismissed (proposal TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE memory_unread (position INTEGER PRIMARY KEY, clock INTEGER NOT NULL);
+CREATE TABLE memory_sources (event TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+
+def _apply(db: Database, event: Event) -> None:
+    match event.payload:
+        case LineWritten() as written:
+            db.run(
+                "INSERT INTO memory_lines (id, note, position, fact, mark, used) "
+                "VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE "
+                "SET position = ?3, fact = ?4, mark = ?5, used = max(used, ?6), gone = NULL, successor = ''",
+                (
+                    written.line,
+                    written.note,
+                    event.position,
+                    written.fact,
+                    wording.fact_mark(written.text),
+                    written.noted,
+                ),
+            )
+            _add_version(db, event, written)
+            if written.source:
+                db.run("INSERT OR IGNORE INTO memory_sources VALUES (?)", (written.source,))
+            if written.mark:
+                db.run("INSERT OR IGNORE INTO memory_imported VALUES (?)", (written.mark,))
+        case LineDropped(line=line, successor=successor) as dropped:
+            db.run(
+                "UPDATE memory_lines SET gone = ?, successor = ? WHERE id = ?", (event.time, successor, line)
+            )
+            _add_version(db, event, dropped)
+        case LinesUsed(lines=lines):
+            db.run(
+                "UPDATE memory_lines SET used = ? WHERE id IN (SELECT value FROM json_each(?))",
+                (event.time, json.dumps(lines)),
+            )
+        case MessageImported(mark=mark):
+            db.run("INSERT OR IGNORE INTO memory_imported VALUES (?)", (mark,))
+        case ProposalDismissed(proposal=proposal):
+            db.run("INSERT OR IGNORE INTO memory_dismissed VALUES (?)", (proposal,))
+        case Learnt(through=through):
+            db.run("DELETE FROM memory_unread WHERE clock <= ?", (through,))
+        case OwnerMessage():  # each device learns from what was typed on it
+            db.run(
+                "INSERT INTO memory_unread SELECT ?, ? FROM devices WHERE here AND id = ?",
+                (event.position, event.clock, event.id.partition(":")[0]),
+            )
+        case ForgetAsked() as asked:
+            names = json.dumps([*asked.lines, *asked.conversations, *asked.marks])
+            db.run(
+                "REPLACE INTO memory_tombstones SELECT value, ? FROM json_each(?)", (event.position, names)
+            )
+            db.run("REPLACE INTO memory_forgetting VALUES (?, ?)", (asked.id, event.position))
+        case Forgotten(id=done):
+            db.run("DELETE FROM memory_forgetting WHERE id = ?", (done,))
+
+
+def _add_version(db: Database, event: Event, version: LineWritten | LineDropped) -> None:
+    db.run(
+        "INSERT INTO memory_versions SELECT ?, id, note, ?, ?, ? FROM memory_lines WHERE id = ?",
+        (event.position, version.change, version.via, isinstance(version, LineDropped), version.line),
+    )
+    _make_stale(db, version.line)
+
+
+def _make_stale(db: Database, line: str) -> None:
+    db.run(
+        "INSERT INTO memory_files (note) SELECT note FROM memory_lines WHERE id = ? "
+        "ON CONFLICT DO UPDATE SET stale = 1",
+        (line,),
+    )
+
+
+def _erase(db: Database, event: Event) -> None:
+    """A line is only ever erased with all its versions."""
+    if isinstance(event.payload, LineWritten):
+        line = event.payload.line
+        _make_stale(db, line)
+        db.run("DELETE FROM memory_lines WHERE id = ?", (line,))
+        db.run("DELETE FROM memory_versions WHERE line = ?", (line,))
+
+
+PROJECTION = Projection(
+    "memory",
+    1,
+    _SCHEMA,
+    (
+        OwnerMessage,
+        LineWritten,
+        LineDropped,
+        LinesUsed,
+        MessageImported,
+        ProposalDismissed,
+        Learnt,
+        ForgetAsked,
+        Forgotten,
+    ),
+    _apply,
+    _erase,
+)

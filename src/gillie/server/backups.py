@@ -1,0 +1,5 @@
+"""Routes for backups and encryption at rest."""
+
+from gillie.server.routing import Routes
+
+routes = Routes()

@@ -1,0 +1,5 @@
+"""Routes for importing and exporting."""
+
+from gillie.server.routing import Routes
+
+routes = Routes()
