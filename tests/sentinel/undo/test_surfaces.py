@@ -17,6 +17,34 @@ def test_the_command_reverses_the_latest_run_that_has_something_left(gillie, mod
     assert "no run" in gillie.json("undo", "none", status=1)["error"]
 
 
+def test_one_undo_too_many_names_its_run_and_loses_nothing(gillie, model):
+    (gillie.workspace / "notes.txt").write_text("old")
+    report = call("write_file", path="in/report.txt", content="a week of work")
+    drafts = [call("write_file", path="notes.txt", content=text) for text in ("draft", "final")]
+    model.say(report, *drafts, "Written.", call("write_file", path="a.txt", content="x"), "Written.")
+    gillie.json("ask", "Write the report")
+    gillie.json("ask", "Write a note")
+    assert "Write a note" in gillie.run("undo").stderr
+    said = gillie.run("undo").stderr
+    [kept] = (gillie.home / "undo/discarded").glob("*/in")
+    assert ("Write the report" in said, str(kept.parent) in said) == (True, True)
+    assert (kept / "report.txt").read_text() == "a week of work"
+    assert (kept.parent / "notes.txt").read_text() == "final"
+    assert {path.name: path.read_text() for path in gillie.workspace.iterdir()} == {"notes.txt": "old"}
+
+
+def test_a_run_that_cannot_be_undone_is_not_passed_over_for_an_earlier_one(gillie, model):
+    model.say(call("write_file", path="a.txt", content="x"), "Written.")
+    earlier = gillie.json("ask", "Write it")["run"]
+    model.say(call("shell", command="echo x > b.txt", unsandboxed=True), "Done.")
+    gillie.json("approve", gillie.json("ask", "Run it", status=3)["approvals"][0]["id"])
+    gillie.json("ask", "Thanks")
+    done = gillie.run("undo")
+    assert ("outside the sandbox" in done.stdout, f"gillie undo {earlier}" in done.stderr) == (True, True)
+    assert (gillie.workspace / "a.txt").exists()
+    assert [step["outcome"] for step in gillie.json("undo", earlier)] == ["reversed"]
+
+
 def test_the_route_reverses_a_run_and_the_app_can_see_that(gillie, model):
     model.say(call("write_file", path="a.txt", content="x"), "Written.")
     daemon = gillie.serve()

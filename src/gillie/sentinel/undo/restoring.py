@@ -1,5 +1,6 @@
 """Putting files back as they were, and never over a later edit without a word."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from gillie.sentinel.undo import disk, repositories
 Result = Literal["reversed", "conflict", "irreversible", "failed"]
 
 EXPIRED = "Its snapshot has expired."
+MOST_SPARED = 1_000  # changes of one call; more are as a rule an installed package or a build
 _MODE = "Its permissions are as before."
 
 
@@ -63,6 +65,19 @@ class Restorer:
             if not (path in plain and path not in self._saved and whole.intersection(path.parents))
             and not (path in expired and expired.intersection(path.parents))
         ]
+
+    def spare(self, changes: Sequence[FileChange], folder: Path) -> None:
+        """Keep the run's own files before they are reversed, since an undo can be a mistake too."""
+        for change in changes if len(changes) <= MOST_SPARED else ():
+            path = Path(unpack(change.path))
+            shown = Path(self._folders.show(path))
+            target = folder / shown.relative_to(shown.anchor)
+            # An undo has to work on a full disk too.
+            with contextlib.suppress(OSError):
+                now = None if change.source or self._folders.off_limits(path) else disk.look(path)
+                if now and now.kind == "file" and now.size <= disk.LARGEST_HASHED and not target.exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    disk.put(target, now, path)
 
     def _mind_repositories(self, changes: Sequence[FileChange], made_at: float) -> None:
         """Later commits rest on the run's, so a repository that was used since is left or rescued whole."""

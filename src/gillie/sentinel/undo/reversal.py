@@ -80,6 +80,7 @@ class Reversal:
         listed = [event.payload for event in events if isinstance(event.payload, FilesChanged)]
         changes = [change for part in listed for change in part.changes if change.path in left]
         unsure = any(part.recovered for part in listed)
+        await asyncio.to_thread(self.restorer.spare, changes, self.store.discarded / self.run)
         done = await asyncio.to_thread(
             self.restorer.reverse, changes, self.store.kept / snapshot, unsure=unsure, made_at=made_at
         )

@@ -37,7 +37,7 @@ class Store:
         self.kept = self.root / "kept"  # a folder a snapshot, with the earlier content of its files
         self.open = self.root / "open"  # a folder a snapshot that is being taken
         self.mirrors = self.root / "mirrors"
-        self.discarded = self.root / "discarded"  # what rolling back a command took away
+        self.discarded = self.root / "discarded"  # what an undo, or rolling back a command, took away
         self.rescued = home.root / "rescued"  # the owner's own versions, which never expire
 
     def names(self, folder: Path) -> list[str]:
