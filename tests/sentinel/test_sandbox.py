@@ -174,6 +174,38 @@ async def test_what_a_rule_or_a_key_store_guards_is_hidden(kernel):
     assert await output(kernel, "grep -rhs . .; true") == "shown"
 
 
+@pytest.mark.parametrize("pattern", ["WORKSPACE/*.key", "WORKSPACE/DEEP/*", "WORKSPACE/*/er/*", "*.key"])
+async def test_what_a_rule_keeps_from_one_tool_is_kept_from_commands_and_searches(kernel, pattern):
+    kernel.put("deep/er/a.key", "word HIDDEN")
+    kernel.put("open", "word shown")
+    arguments = {"path": pattern.replace("WORKSPACE", str(kernel.workspace))}
+    kernel.set(policy__rules=[{"tool": "*", "decision": "deny", "arguments": arguments}])
+    assert await output(kernel, "grep -rhs . .; true") == "word shown"
+    done = await kernel.ask("go", call("read_file", path="deep/er/a.key"), call("search_files", query="word"))
+    assert outcomes(done) == [("read_file", "denied"), ("search_files", "done")]
+    assert "HIDDEN" not in str(kernel.model.requests)
+    assert outcomes(await kernel.ask("go", shell("echo x > deep/er/new.key"))) != [("shell", "done")]
+    assert not (kernel.workspace / "deep/er/new.key").exists()
+
+
+async def test_a_rule_that_guards_more_than_can_be_hidden_stops_the_command_and_says_why(kernel):
+    for number in range(1001):
+        kernel.put(f"{number}.key")
+    kernel.set(policy__rules=[{"tool": "*", "decision": "deny", "arguments": {"path": "*.key"}}])
+    assert "guard a folder" in await output(kernel, "cat 1.key")
+
+
+@pytest.mark.parametrize(
+    "file", ["modules/lib/hooks/post-checkout", "modules/lib/config", "config.worktree", "commondir"]
+)
+async def test_other_places_where_git_finds_hooks_and_settings_are_held(kernel, file):
+    kernel.put("job.sh", f"mkdir -p .git/modules/lib/hooks && echo 'pager = ./x' > .git/{file}")
+    waiting = await kernel.ask("go", shell("sh job.sh"))
+    assert [each["warnings"] for each in waiting["approvals"]] == [["It changes a file that runs by itself."]]
+    await kernel.answer(waiting)
+    assert (kernel.workspace / ".git" / file).exists()
+
+
 async def test_a_script_that_plants_a_hook_is_held_and_undone_until_approved(either):
     hook = either.workspace / "repo" / ".git" / "hooks" / "pre-commit"
     await output(

@@ -17,7 +17,7 @@ def applies(rule: Rule, action: Action) -> bool:
         return False
     targets = [effect.target for effect in action.effects]
     for name, pattern in rule.arguments.items():
-        if rule.decision != Decision.ALLOW and any(_under(target, pattern) for target in targets):
+        if rule.decision != Decision.ALLOW and any(_under(target, name, pattern) for target in targets):
             continue  # whatever this tool calls the argument
         if name not in action.arguments:
             return False
@@ -39,16 +39,31 @@ def applies(rule: Rule, action: Action) -> bool:
 
 def guards(rule: Rule, tool: str, path: str) -> bool:
     """Whether a rule may tighten the verdict on a path that a call comes to inside a folder."""
-    tightens = rule.decision != Decision.ALLOW and fnmatchcase(tool, rule.tool)
-    return tightens and any(_under(path, pattern) for pattern in rule.arguments.values())
+    return any(fnmatchcase(folded(path), pattern) for pattern in guarded(rule, tool))
 
 
-def _under(path: str, pattern: str) -> bool:
+def guarded(rule: Rule, tool: str) -> list[str]:
+    """Patterns for the `folded` paths that a rule keeps from a tool."""
+    if rule.decision == Decision.ALLOW or not fnmatchcase(tool, rule.tool):
+        return []
+    return [found for name, pattern in rule.arguments.items() if (found := _for_paths(name, pattern))]
+
+
+def folded(path: str) -> str:
+    return path.casefold() + os.sep
+
+
+def _under(target: str, name: str, pattern: str) -> bool:
+    found = _for_paths(name, pattern)
+    return bool(found) and PurePath(target).is_absolute() and fnmatchcase(folded(target), found)
+
+
+def _for_paths(name: str, pattern: str) -> str:
     """A pattern for what is in a folder covers the folder, and one for a folder covers what is in it."""
-    if not PurePath(pattern).is_absolute():
-        return False
-    folder = pattern.removesuffix(os.sep + "*").rstrip(os.sep).casefold()
-    return fnmatchcase(path.casefold() + os.sep, f"{folder}{os.sep}*")
+    anywhere = name == "path" and pattern.startswith("*") and any(map(str.isalnum, pattern))  # as *.key
+    if not (anywhere or PurePath(pattern).is_absolute()):
+        return ""
+    return folded(pattern.removesuffix(os.sep + "*").rstrip(os.sep)) + "*"
 
 
 def names(rule: Rule, effect: Effect) -> bool:

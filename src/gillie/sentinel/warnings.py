@@ -36,7 +36,8 @@ _HARMS = {
 }
 
 _RUNS_BY_ITSELF = re.compile(
-    r"/\.git/(hooks(/(?![^/]*\.sample$)|$)|config$)|/\.husky/|/\.vscode/tasks\.json$"
+    r"/\.git/((modules|worktrees)/.+/)?(hooks(/(?![^/]*\.sample$)|$)|config(\.worktree)?$|commondir$)"
+    r"|/\.husky/|/\.vscode/tasks\.json$"
     r"|/\.config/(autostart|systemd|fish)(/|$)"
     r"|/\.(envrc|profile|bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|xprofile|gitconfig)$"
     r"|/launch(agents|daemons)(/|$)|/start menu/programs/startup(/|$)|/cron(\.\w+|tabs?)(/|$)|/\.git$"

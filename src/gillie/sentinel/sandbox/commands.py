@@ -99,8 +99,7 @@ class CallCommands:
         writable = view.outermost([workspace, *fit])
         others = view.outermost([path for _, path in places.values()])
         readable = tuple(path for path in others if not any(map(path.is_relative_to, writable)))
-        roots = [*writable, *readable, *view.toolchain()]
-        hidden = view.hidden(roots, handles.home.root, handles.policy(), action.tool)
+        hidden = view.hidden([*writable, *readable], handles.home.root, handles.policy(), action.tool)
         return view.View(workspace, writable, readable, hidden, tuple(places))
 
     async def _confined(

@@ -1,13 +1,17 @@
 """What one command sees of the computer, whichever system enforces it."""
 
-import glob
+import contextlib
+import fnmatch
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gillie.core.actions import Decision, Grant, Kind
+from gillie.core.actions import Grant, Kind
+from gillie.core.errors import ToolError
+from gillie.sentinel import rules
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.policy import Policy
 
@@ -16,6 +20,7 @@ CREDENTIALS = (
     *(".git-credentials", ".docker/config.json", ".config/gh", ".config/gcloud"),
     *(".local/share/keyrings", "Library/Keychains"),
 )
+MOST_GUARDED = 1_000  # each takes a mount
 USER_PACKAGES = ".python"  # in the workspace, since nothing else that a command writes lasts
 
 
@@ -59,20 +64,33 @@ def outermost(paths: Sequence[Path]) -> tuple[Path, ...]:
     return tuple(path for path in unique if not any(parent in unique for parent in path.parents))
 
 
-def hidden(roots: Sequence[Path], home: Path, policy: Policy, tool: str) -> tuple[Path, ...]:
+def hidden(folders: Sequence[Path], home: Path, policy: Policy, tool: str) -> tuple[Path, ...]:
     """The home, stores of credentials, and whatever the owner's rules keep from this tool."""
-    ruled = [
-        Path(found)
-        for rule in policy.owner.rules
-        for pattern in rule.arguments.values()
-        if rule.decision != Decision.ALLOW and os.path.isabs(pattern)  # noqa: PTH117
-        for found in glob.glob(pattern.removesuffix(os.sep + "*"), include_hidden=True)  # noqa: PTH207
-        if policy.guards(tool, found, changed=False)
-    ]
+    patterns = [pattern for rule in policy.owner.rules for pattern in rules.guarded(rule, tool)]
+    ruled, roots = list(_fitting(folders, patterns)), [*folders, *toolchain()]
+    if len(ruled) > MOST_GUARDED:
+        raise ToolError(
+            f"Not run: the owner's rules guard {len(ruled):,} paths here, and the sandbox can hide only "
+            f"{MOST_GUARDED:,}. The owner can move them together and guard a folder instead."
+        )
     candidates = [home, *ruled, *(root / name for root in roots for name in CREDENTIALS)]
     real = [Path(os.path.realpath(path)) for path in candidates if os.path.lexists(path)]
     inside = [path for path in real if path.exists() and any(map(path.is_relative_to, roots))]
-    return outermost([*inside, *(root for root in roots if any(map(root.is_relative_to, ruled)))])
+    return outermost(inside)
+
+
+def _fitting(folders: Sequence[Path], patterns: Sequence[str]) -> Iterator[Path]:
+    """Unlike in a glob, a rule's * crosses folders and case does not count, so this has to walk."""
+    fits = re.compile("|".join(map(fnmatch.translate, patterns))).match
+    starts = tuple(re.split(r"[*?\[]", pattern)[0] for pattern in patterns)
+    left = [(str(folder), True) for folder in folders if patterns]
+    while left:
+        path, is_folder = left.pop()
+        if fits(name := rules.folded(path)):
+            yield Path(path)
+        elif is_folder and (name.startswith(starts) or any(start.startswith(name) for start in starts)):
+            with contextlib.suppress(OSError), os.scandir(path) as entries:
+                left += [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries]
 
 
 def environment(workspace: Path, home: str, zone: str) -> dict[str, str]:
