@@ -1,12 +1,161 @@
-"""The search index."""
+"""The search index. `search_vectors` and `search_signs` are a cache that `vectors` fills."""
 
-from gillie.core.events import Event
+import json
+
+from gillie.core.events import ContentErased, Event, ModelReplied, OwnerMessage
 from gillie.journal.database import Database
 from gillie.journal.store import Projection
+from gillie.memory import wording
+from gillie.memory.events import ForgetAsked, LineDropped, LineWritten, MessageImported
+from gillie.memory.search.names import names
+from gillie.memory.search.tokens import SPEAKER, day_token, spelling, tokens
+from gillie.memory.terms import terms
+
+MESSAGES, FACTS = "search_messages", "search_facts"
+_ROLES = ("owner", "agent", "user", "assistant", "human", "system", "tool")  # speakers that are no names
+
+
+def _index(table: str) -> str:
+    return f"""
+CREATE VIRTUAL TABLE {table}_index USING fts5(
+    tokens, content={table}, content_rowid=position, tokenize=ascii, detail=none, columnsize=0
+);
+INSERT INTO {table}_index ({table}_index, rank) VALUES ('secure-delete', 1);
+CREATE VIRTUAL TABLE {table}_counts USING fts5vocab({table}_index, row);
+"""
+
+
+_SCHEMA = f"""
+CREATE TABLE search_messages (
+    position INTEGER PRIMARY KEY, conversation TEXT NOT NULL, run TEXT NOT NULL, time REAL NOT NULL,
+    length INTEGER NOT NULL, asks INTEGER NOT NULL, tokens TEXT NOT NULL
+);
+CREATE INDEX search_messages_in_order ON search_messages (conversation);
+CREATE INDEX search_messages_by_time ON search_messages (time);
+CREATE TABLE search_facts (
+    position INTEGER PRIMARY KEY, line TEXT NOT NULL UNIQUE, note TEXT NOT NULL, time REAL NOT NULL,
+    until TEXT NOT NULL, length INTEGER NOT NULL, tokens TEXT NOT NULL
+);
+CREATE INDEX search_facts_by_note ON search_facts (note);
+{_index(MESSAGES)}
+{_index(FACTS)}
+CREATE TABLE search_names (
+    key TEXT NOT NULL, line TEXT NOT NULL, note TEXT NOT NULL, kind TEXT NOT NULL, phrase TEXT NOT NULL,
+    whose TEXT NOT NULL, who TEXT NOT NULL, PRIMARY KEY (key, line, kind, phrase, whose)
+) WITHOUT ROWID;
+CREATE INDEX search_names_by_line ON search_names (line);
+CREATE INDEX search_names_by_note ON search_names (note);
+CREATE TABLE search_state (messages INTEGER NOT NULL, erased INTEGER NOT NULL, model TEXT NOT NULL);
+INSERT INTO search_state VALUES (0, 0, '');
+CREATE TABLE search_vectors (position INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+CREATE TABLE search_signs (position INTEGER PRIMARY KEY, signs BLOB NOT NULL);
+"""
+
+
+def text_of(event: Event) -> str:
+    """The words by which an event is found."""
+    payload = event.payload
+    return payload.message.text if isinstance(payload, ModelReplied) else getattr(payload, "text", "")
 
 
 def _apply(db: Database, event: Event) -> None:
-    pass
+    match event.payload:
+        case OwnerMessage() | ModelReplied():
+            _add_message(db, event, event.time, "")
+        case MessageImported(time=time, speaker=speaker):
+            _add_message(db, event, time, "" if speaker.casefold() in _ROLES else speaker)
+        case LineWritten() as written:
+            _remove_line(db, written.line)
+            _add_line(db, event.position, written)
+        case LineDropped(line=line):
+            _remove_line(db, line)
+        case ForgetAsked(messages=messages, conversations=conversations):  # erasing may have to wait
+            for device, _, seq in (message.partition(":") for message in messages):
+                named = "position IN (SELECT position FROM events WHERE device = ? AND seq = ?)"
+                _remove(db, MESSAGES, named, device, seq)
+            _remove(
+                db, MESSAGES, "conversation IN (SELECT value FROM json_each(?))", json.dumps(conversations)
+            )
+        case ContentErased():
+            _clean_after_erasing(db)
 
 
-PROJECTION = Projection("search", 0, "", (), _apply)
+def _add_message(db: Database, event: Event, time: float, speaker: str) -> None:
+    if not (text := text_of(event).strip()):
+        return
+    said = tokens(text)
+    row = _spaced([*said, *(SPEAKER + term for term in terms(speaker)), day_token(time)])
+    db.run(
+        "INSERT INTO search_messages VALUES (?, ?, ?, ?, ?, ?, ?);"
+        "INSERT INTO search_messages_index (rowid, tokens) VALUES (?, ?);"
+        "UPDATE search_state SET messages = messages + 1",
+        (
+            *(event.position, event.conversation, event.run, time, len(said)),
+            *("?" in text or "？" in text, row, event.position, row),
+        ),
+    )
+
+
+def _add_line(db: Database, position: int, line: LineWritten) -> None:
+    for name in names(line):
+        if phrase := spelling(name.phrase).strip():
+            key = max(phrase.split(), key=len)
+            db.run(
+                "REPLACE INTO search_names VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (key, line.line, line.note, name.kind, name.phrase, name.of, name.who),
+            )
+    if line.fact:
+        said = tokens(line.text)
+        row = _spaced([*said, *tokens("" if line.note in wording.TITLES else wording.title(line.note))])
+        until = str(wording.until(line.text) or "9999")
+        db.run(
+            "INSERT INTO search_facts VALUES (?, ?, ?, ?, ?, ?, ?);"
+            "INSERT INTO search_facts_index (rowid, tokens) VALUES (?, ?)",
+            (position, line.line, line.note, line.noted, until, len(said), row, position, row),
+        )
+
+
+def _spaced(found: list[str]) -> str:
+    """With a space at each end, so that a token is found without splitting the rest."""
+    return f" {' '.join(found)} "
+
+
+def _remove_line(db: Database, line: str) -> None:
+    db.run("DELETE FROM search_names WHERE line = ?", (line,))
+    _remove(db, FACTS, "line = ?", line)
+
+
+def _remove(db: Database, table: str, condition: str, *values: object) -> None:
+    for position, row in db.run(f"DELETE FROM {table} WHERE {condition} RETURNING position, tokens", values):
+        db.run(
+            f"INSERT INTO {table}_index ({table}_index, rowid, tokens) VALUES ('delete', ?, ?);"
+            "DELETE FROM search_vectors WHERE position = ?; DELETE FROM search_signs WHERE position = ?;"
+            "UPDATE search_state SET messages = messages - ?",
+            (position, row, position, position, table == MESSAGES),
+        )
+
+
+def _erase(db: Database, event: Event) -> None:
+    if isinstance(event.payload, LineWritten):  # a line is only ever erased with all its versions
+        _remove_line(db, event.payload.line)
+    else:
+        _remove(db, MESSAGES, "position = ?", event.position)
+    db.run("UPDATE search_state SET erased = 1")
+
+
+def _clean_after_erasing(db: Database) -> None:
+    """Even with `secure-delete`, a word that began a page of the index stays on as that page's key."""
+    if db.value("SELECT erased FROM search_state"):
+        for table in (MESSAGES, FACTS):
+            db.run(f"INSERT INTO {table}_index ({table}_index) VALUES ('rebuild')")
+        db.run("UPDATE search_state SET erased = 0")
+
+
+PROJECTION = Projection(
+    "search",
+    1,
+    _SCHEMA,
+    (OwnerMessage, ModelReplied, MessageImported, LineWritten, LineDropped, ForgetAsked, ContentErased),
+    _apply,
+    _erase,
+)
