@@ -1,4 +1,4 @@
-"""The first journey, in the terminal, with the real embedded model."""
+"""The first journeys, in the terminal, with the real embedded model."""
 
 import pytest
 
@@ -40,3 +40,16 @@ def test_it_reads_and_writes_files_and_asks_before_it_deletes(gillie):
     assert receipts(deleted) == [("delete_file", "verified")]
     assert (bike.exists(), note.exists()) == (False, True)
     assert gillie.run("log", "--verify").returncode == 0
+
+
+def test_a_fact_is_used_in_another_conversation_and_a_correction_sticks(gillie):
+    """Each command is a process of its own, so each is a restart."""
+
+    def ask(text, conversation):
+        return gillie.json("ask", text, "--conversation", conversation, timeout=600)
+
+    assert receipts(ask("Remember that my plumber is Mr Okafor.", "one")) == [("remember", "verified")]
+    assert "Okafor" in ask("Who is my plumber?", "two")["reply"]
+    assert receipts(ask("Actually, my plumber is now Ms Lindqvist.", "three")) == [("remember", "verified")]
+    reply = ask("Who is my plumber?", "four")["reply"]
+    assert ("Lindqvist" in reply, "Okafor" in reply) == (True, False)

@@ -67,11 +67,11 @@ class Change:
         )
         return Line(self._journal.append(said, labels | PRIVATE, [said.source] if said.source else []), said)
 
-    def rewrite(self, line: Line, **fields: Any) -> Line:
+    def rewrite(self, line: Line, /, **fields: Any) -> Line:
         """The same words by the same author."""
         return self.write(line.said.model_copy(update=fields), line.labels)
 
-    def reword(self, line: Line, text: str, **fields: Any) -> Line:
+    def reword(self, line: Line, text: str, /, **fields: Any) -> Line:
         """By the owner, whose line it is from now on."""
         kept = line.said.model_dump(include={"line", "note", "order", "fact", "lead", "tail", "replaces"})
         return self.write(LineWritten(**(kept | fields), text=text), line.labels - UNTRUSTED)

@@ -10,7 +10,11 @@ from gillie.memory import wording
 from gillie.memory.lines import ID_LENGTH, Line
 
 _OPEN, _CLOSE = r"<!\s*[-–—]+\s*", r"[-–—]+>"
-_REVISION = re.compile(rf"(?:{_OPEN})?gillie:\s*revision\b\s*(\d{{0,18}})[^>]*>?", re.IGNORECASE)
+_REVISION = re.compile(
+    rf"(?:<?!?[-–—]{{1,4}} ?)?(?:gillie:\s*revision\b|(?:gil\w*\W*)?revision(?= \d+ ?{_CLOSE}))"
+    rf"\s*(\d{{0,18}})\w*(?:\s*[-–—]*>)?",
+    re.IGNORECASE,
+)
 # Gillie's own comment, with either end damaged or missing.
 _OURS = re.compile(rf"(?:<?!?[-–—]{{1,4}} ?|<!? ?)?gillie: ?([0-9a-z]{{{ID_LENGTH}}})\b(?:[^>]*>|.*)")
 _COMMENT = re.compile(rf"{_OPEN}(?:(?!{_CLOSE}).)*(?:{_CLOSE})?$")

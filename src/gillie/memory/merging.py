@@ -17,7 +17,8 @@ ALIKE = 0.6  # of two texts, for one to count as an edit of the other
 NEAR = 5  # lines, among which an edited one is looked for
 MOVE_SECONDS = 86_400  # between cutting a line and pasting it
 
-_REMAINS = re.compile(r"[-–—]>$|confidence \d|imported from |from message \w+:\d")
+_REMAINS_INSIDE = re.compile(r"\d, confidence \d|imported from \w+, \d|from message \w+:\d")
+_REMAINS = re.compile(rf"[-–—]>$|{_REMAINS_INSIDE.pattern}")
 
 
 class Merge:
@@ -55,6 +56,8 @@ class Merge:
 
     def _mended(self, entry: Entry, base: Sequence[Line]) -> Entry:
         """What is left of a comment is no edit, or damage would make a model's line the owner's."""
+        if _REMAINS_INSIDE.search(entry.tail):
+            entry = entry._replace(tail="")
         if entry.fact and (entry.claims or _REMAINS.search(entry.text)):
             for line in sorted(base, key=lambda each: -len(each.text)):
                 if line.said.author != "owner" and line.said.fact and entry.text.startswith(line.text):

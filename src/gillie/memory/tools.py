@@ -128,9 +128,9 @@ def _forget(memory: Memory) -> Tool:
         """Erase a fact for good, by its id, when the owner asks you to."""
         from gillie.memory.forgetting import Forgetting
 
-        line = _fact(memory, fact)
-        Forgetting(memory).ask(Forgetting(memory).target(line.id))
-        return Result("Forgotten. Its traces are erased when this run ends.", sources=(line.event.id,))
+        forgetting = Forgetting(memory)
+        forgetting.ask(forgetting.target(_fact(memory, fact).id))
+        return Result("Forgotten. Its traces are erased when this run ends.")
 
     return forget
 

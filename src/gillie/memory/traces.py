@@ -156,7 +156,7 @@ class _Search:
     def _doom(self, event: Event, step: str) -> None:
         self._doomed[event.id] = event
         self._knowing.add(event.id)
-        if step and step not in self._doomed and (reply := self._journal.find(step)):
+        if isinstance(event.payload, core.Receipt) and (reply := self._journal.find(step)):
             self._doomed[step] = reply
 
 

@@ -18,6 +18,7 @@ LONGEST_NAME = 60
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 # Whatever the reader of notes would take for a comment, even a damaged one.
 _COMMENT = re.compile(r"<!(?=\s*[-–—])|(?<=[-–—])>|gillie:(?=\s*(?:revision\b|[0-9a-z]{8}\b))", re.IGNORECASE)
+_BULLETS = re.compile(r"^(?:(?:[-*•]|\[[ xX]\]) )+")
 _HARMLESS = {"<!": "‹!", ">": "›"}
 _UNTIL = re.compile(r"[(（](?:until|有效期至)[:：]?\s*(\d{4}-\d\d-\d\d)[)）]", re.IGNORECASE)
 _SCOPE = re.compile(r"[(（](?:only in|仅限)[:：]\s*([^()（）]+)[)）]", re.IGNORECASE)
@@ -34,6 +35,7 @@ def one_fact(text: str) -> str:
         )
     text = " ".join(_INVISIBLE.sub("", " ".join(well_formed(text).split())).split())
     text = _COMMENT.sub(lambda found: _HARMLESS.get(found[0], found[0][:-1]), text)
+    text = _BULLETS.sub("", text)
     if not any(map(str.isalnum, text)):
         raise GillieError("That fact has no words: write what to remember.")
     return text

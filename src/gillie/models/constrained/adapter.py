@@ -24,7 +24,7 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
     plain = replace(
         request,
         system=prompt.system(request.system, tools),
-        messages=tuple(prompt.rewritten([*shown, *request.messages])),
+        messages=tuple(prompt.rewritten([*shown, *prompt.profile(request.system), *request.messages])),
         tools=(),
         closed_tools=tuple,
         max_output=min(request.max_output, window // 8),  # a small model may never stop by itself

@@ -55,6 +55,17 @@ EXAMPLES = (
         (("shell", {"command": "du -h loom.csv"}, "9.0K"),),
         "It printed 9.0K.",
     ),
+    Example(
+        "Bear in mind that my canoe is moored at Pier 9.",
+        (("remember", {"text": "The owner's canoe is moored at Pier 9."}, "Remembered."),),
+        "I will remember that.",
+    ),
+    Example(
+        "What's my parrot called?",
+        (),
+        "Your parrot is called Admiral.",
+        note='[From your memory:\n- "The owner\'s parrot is called Admiral." (fact 7qh2m4xw)]',
+    ),
     Example("Help me edit something.", (), "Sure. Which file, and what should change?"),
     Example(
         "paint.txt: teal instead of mauve",
