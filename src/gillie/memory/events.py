@@ -79,6 +79,7 @@ class ForgetAsked(Payload):
     messages: tuple[str, ...] = ()  # events
     conversations: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()
+    request: str = ""  # the message that asked for it, which names what is to go
 
 
 class Forgotten(Payload):

@@ -128,8 +128,9 @@ def _forget(memory: Memory) -> Tool:
         """Erase a fact for good, by its id, when the owner asks you to."""
         from gillie.memory.forgetting import Forgetting
 
-        forgetting = Forgetting(memory)
-        forgetting.ask(forgetting.target(_fact(memory, fact).id))
+        forgetting, (_, told) = Forgetting(memory), _cause(memory, context)
+        asked = forgetting.target(_fact(memory, fact).id)
+        forgetting.ask(asked.model_copy(update={"request": told.id if told else ""}))
         return Result("Forgotten. Its traces are erased when this run ends.")
 
     return forget

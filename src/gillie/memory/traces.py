@@ -72,7 +72,7 @@ class _Search:
         self._quotes = [each for each in map(wording.folded, texts) if len(each.encode()) >= SHORTEST_QUOTE]
         self._gists = [gist(text) for text in texts]
         self._words = frozenset[str]().union(*self._gists)
-        told = [event for each in versions if (event := journal.find(each.said.source))]
+        told = filter(None, map(journal.find, {asked.request, *(each.said.source for each in versions)}))
         self._doomed = {event.id: event for event in (*(each.event for each in versions), *named, *told)}
         self._secret = {*(each.event.id for each in versions), *(each.id for each in named)}
         self._wholly = {event.run for event in named if isinstance(event.payload, core.OwnerMessage)}
