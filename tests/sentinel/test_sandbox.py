@@ -264,6 +264,15 @@ async def test_without_a_snapshot_it_asks_first(kernel, monkeypatch):
     assert (kernel.workspace / "a").read_text() == "hi\n"
 
 
+async def test_without_a_snapshot_running_again_is_a_warning(kernel, new_site, monkeypatch):
+    monkeypatch.setattr(kernel.app.undo, "can_stage", lambda root, overlay: False)
+    first = await kernel.ask("go", shell(f"echo x >> count; curl -s {new_site().page('/')}"))
+    second = await kernel.answer(first)
+    assert (first["approvals"][0]["warnings"], (kernel.workspace / "count").read_text()) == ([], "x\n")
+    assert "repeats what it has already changed" in str(second["approvals"][0]["warnings"])
+    assert outcomes(await kernel.answer(second)) == [("shell", "done")]
+
+
 async def test_revoking_a_grant_stops_what_runs_under_it(kernel):
     given = grant(kernel, "read", kernel.outside)
     kernel.model.say(shell("sleep 102"))

@@ -27,6 +27,7 @@ DOWNLOAD_AND_RUN = "It runs code that it downloads or decodes."
 HIDDEN_PROGRAM = "What it runs cannot be told from its text."
 UNREADABLE = "This command could not be read, so it could do anything."
 FULL_POWER = "This command runs outside any sandbox, with your full power over this computer."
+CHANGES_AGAIN = "It runs again from the start, and repeats what it has already changed."
 
 _HARMS = {
     Harm.FILES: DELETION,
@@ -60,6 +61,9 @@ def warnings_for(action: Action) -> tuple[str, ...]:
     found = [warning for effect in action.effects for warning in _about(effect, action)]
     if not action.undoable:
         found = [DELETION_FOR_GOOD if warning == DELETION else warning for warning in found]
+        # A command gains its connections only by being stopped at one, and nothing was rolled back.
+        kinds = {effect.kind for effect in action.effects}
+        found += [CHANGES_AGAIN] * (Kind.RUN in kinds and bool(kinds & {Kind.FETCH, Kind.SEND}))
     return tuple(dict.fromkeys((*action.warnings, *found)))
 
 
