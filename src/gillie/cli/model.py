@@ -7,7 +7,8 @@ import cyclopts
 from gillie.cli.setup import _progress
 from gillie.cli.terminal import JsonFlag, opened, print_json, print_list, tell
 from gillie.models import local
-from gillie.models.local.catalogue import CATALOGUE, find, gigabytes
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, Entry, find, gigabytes
+from gillie.models.local.store import Store
 
 model = cyclopts.App(name="model", help="Download, list and stop the models that run on this computer.")
 
@@ -17,17 +18,19 @@ model = cyclopts.App(name="model", help="Download, list and stop the models that
 async def list_models(*, json: JsonFlag = False) -> None:
     """List the models that Gillie can download."""
     async with opened() as app:
-        configured = app.config().model
-    chosen = find(configured) if configured.startswith("local:") else None
+        configured = app.config().model, app.config().models.embeddings
+    entries, store = (*CATALOGUE, *ENCODERS), Store(os.environ)
+    chosen = [find(name, entries) for name in configured if name.startswith("local:")]
     offer, running = local.offer(os.environ), local.running(os.environ)
     rows = []
-    for entry in CATALOGUE:
+    for entry in entries:
         states = {
             "recommended": entry.name == offer["name"],
-            "installed": entry.name in offer["installed"],
-            "configured": entry == chosen,
+            "installed": store.has(entry),
+            "configured": entry in chosen,
             "running": entry.name in running,
             "weak": entry.weak,
+            "embeddings": entry.encodes,
         }
         if json:
             rows.append({"name": entry.name, "download_bytes": entry.download_bytes, **states})
@@ -47,7 +50,11 @@ async def pull(name: str = "", /, *, json: JsonFlag = False) -> None:
     ----------
     name
         As gillie model list shows it. Without one, the best that fits this computer's memory.
+        With embeddings, the model by which memory is searched by meaning.
     """
+    if encoder := ENCODERS[0] if name.strip().lower() == "embeddings" else find(name, ENCODERS):
+        await _pull_encoder(encoder, json)
+        return
     async with opened() as app:
         with _progress() as on_progress:
             pulled = await local.pull(name, app.environment, on_progress)
@@ -66,6 +73,22 @@ async def pull(name: str = "", /, *, json: JsonFlag = False) -> None:
         print(f"{pulled.name} is ready. Try: gillie ask hello")
     else:
         print(f"{pulled.name} is ready. To use it in place of {in_use}: gillie setup {pulled.model}")
+
+
+async def _pull_encoder(entry: Entry, json: bool) -> None:
+    async with opened() as app:
+        with _progress() as on_progress:
+            pulled = await local.pull_encoder(entry, app.environment, on_progress)
+        if "models.embeddings" not in app.config.fixed:
+            app.config.update({"models.embeddings": pulled.model})
+        in_use = app.config().models.embeddings
+    configured = in_use.startswith("local:") and find(in_use, ENCODERS) == entry
+    if json:
+        print_json({"name": pulled.name, "model": pulled.model, "configured": configured, "notices": []})
+    elif configured:
+        print(f"{pulled.name} is ready. Memory is now searched by meaning too.")
+    else:
+        print(f"{pulled.name} is ready. To use it, set GILLIE_MODELS_EMBEDDINGS to {pulled.model}.")
 
 
 @model.command

@@ -18,6 +18,7 @@ from gillie.models.failures import Cause
 from gillie.models.windows import ASSUMED
 
 if TYPE_CHECKING:
+    from gillie.models.local.encoding import Encoder
     from gillie.models.reach import Reach
 
 # A model that is down goes to the back of the line for this long, so that each step does not wait for it.
@@ -47,6 +48,12 @@ class Models:
         from gillie.models.reach import Reach
 
         return Reach(self.settings, self.secrets, self.environment, self.folder, self.record)
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from gillie.models.local.encoding import Encoder
+
+        return Encoder(self.environment)
 
     async def window(self, role: Role = "chat", labels: Labels = NO_LABELS) -> int:
         """Where the model cannot be reached this assumes one, and leaves it to `reply` to say why."""
@@ -84,9 +91,12 @@ class Models:
 
     async def embed(self, texts: Sequence[str], labels: Labels = NO_LABELS) -> list[list[float]]:
         """One vector a text. There is no fallback, since another model's vectors would not compare."""
+        name = self._only("embeddings", labels)
+        if name.startswith("local:"):
+            return await self.encoder.embed(name, texts)
         from gillie.models import media
 
-        return await media.embed(await self.reach.caller(self._only("embeddings", labels)), texts, labels)
+        return await media.embed(await self.reach.caller(name), texts, labels)
 
     async def draw(self, prompt: str, labels: Labels = NO_LABELS) -> Image:
         from gillie.models import media
@@ -96,6 +106,8 @@ class Models:
     async def close(self) -> None:
         if "reach" in vars(self):
             await self.reach.close()
+        if "encoder" in vars(self):
+            await self.encoder.close()
 
     def name(self, role: Role) -> str:
         settings = self.settings()

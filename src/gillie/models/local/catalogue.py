@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ GIB = 2**30
 
 WEIGHTS = "model.gguf"
 PROJECTOR = "mmproj.gguf"  # lets a model see images
+GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"  # of an encoder
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
@@ -17,15 +19,22 @@ CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "m
 class Entry:
     name: str
     repository: str
-    weights: str  # the GGUF file in the repository; empty where safetensors have to be converted
+    weights: str  # the file in the repository; empty where safetensors have to be converted
     download_bytes: int  # for the offer; a download asks the hub
     memory_gib: int  # of a computer that has room for it beside other programs; 0: any
     window: int
     weak: bool = False
 
     @property
+    def encodes(self) -> bool:
+        """Whether it gives embeddings, and so cannot talk."""
+        return self.weights.endswith(".onnx")
+
+    @property
     def files(self) -> dict[str, str]:
         """Each file in the repository, with the name that it gets here."""
+        if self.encodes:
+            return {TOKENIZER: TOKENIZER, self.weights: GRAPH}
         if self.weights:
             return {"mmproj-F16.gguf": PROJECTOR, self.weights: WEIGHTS}
         return {name: name for name in CHECKPOINT_FILES}
@@ -53,11 +62,15 @@ DEFAULTS = (
 )
 CATALOGUE = (*DEFAULTS, _smollm("135M", 271_169_733))  # the last is only good for tests
 
+ENCODERS = (
+    Entry("all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 23_684_031, 0, 256),
+)
 
-def find(name: str) -> Entry | None:
+
+def find(name: str, among: Sequence[Entry] = CATALOGUE) -> Entry | None:
     """By Gillie's name for it or by the hub's, with or without `local:`, in any case."""
     wanted = name.strip().lower().removeprefix("local:")
-    for entry in CATALOGUE:
+    for entry in among:
         repository = entry.repository.lower()
         if wanted in (entry.name.lower(), repository, repository.partition("/")[2]):
             return entry
@@ -83,4 +96,4 @@ def memory_bytes() -> int:
 
 
 def gigabytes(count: int) -> str:
-    return f"{count / 1e9:.1f} GB"
+    return f"{count / 1e9:.1f} GB" if not 0 < count < 50e6 else f"{count / 1e9:.2f} GB"

@@ -1,4 +1,4 @@
-"""What the two child processes have in common: the extra that they need, and how they are started."""
+"""What the child processes have in common: the extras that they need, and how they are started."""
 
 import os
 import sys
@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from gillie.core.errors import ModelError
 
 _EXTRA = ("xllamacpp", "huggingface_hub", "gguf", "numpy", "safetensors", "ml_dtypes")
+_EMBEDDINGS = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+IDLE_SECONDS = 300
 _SECRET = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 
 
@@ -24,6 +26,21 @@ def missing_extra() -> str:
 def require_extra() -> None:
     if reason := missing_extra():
         raise ModelError(reason)
+
+
+def require_embeddings() -> None:
+    if not all(find_spec(package) for package in _EMBEDDINGS):
+        raise ModelError(
+            "Embeddings on this computer need the `embeddings` extra: "
+            'in Gillie\'s source folder, run `pip install ".[embeddings]"`.'
+        )
+
+
+def number_setting(environment: Mapping[str, str], name: str, default: int) -> int:
+    value = environment.get(name, "").strip()
+    if value and not (value.isdecimal() and 0 < int(value) < 2**31):
+        raise ModelError(f"{name} should be a whole number above 0, not {value!r}: correct it or unset it.")
+    return int(value or default)
 
 
 def command(module: str, *arguments: str) -> list[str]:

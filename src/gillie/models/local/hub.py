@@ -36,7 +36,7 @@ class File:
 
     def place(self, folder: Path) -> Path:
         version = hashlib.sha256(self.tag.encode()).hexdigest()[:16]
-        return folder / f"{version}-{self.name}"
+        return folder / f"{version}-{self.name.rpartition('/')[2]}"
 
 
 def look_up(repository: str, name: str) -> File:

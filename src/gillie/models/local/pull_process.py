@@ -12,7 +12,7 @@ from pathlib import Path
 from gillie.core.errors import GillieError, StorageError
 from gillie.home.files import storing
 from gillie.models.local import hub
-from gillie.models.local.catalogue import WEIGHTS, Entry, find, gigabytes
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, WEIGHTS, Entry, find, gigabytes
 from gillie.models.local.pulling import Refused
 
 _SPARE_BYTES = 200_000_000  # so that the journal still has room afterwards
@@ -69,7 +69,7 @@ def _report(state: str, done: int, total: int) -> None:
 
 
 def main(name: str, folder: str) -> None:
-    entry = find(name)
+    entry = find(name, (*CATALOGUE, *ENCODERS))
     assert entry
     try:
         with storing(Path(folder)):

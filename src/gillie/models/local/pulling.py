@@ -10,8 +10,14 @@ from typing import Literal
 from gillie.core.errors import ModelError, NotFound
 from gillie.core.records import Json
 from gillie.home.locks import try_lock
-from gillie.models.local.catalogue import CATALOGUE, Entry, find, memory_bytes, suited
-from gillie.models.local.children import child_environment, command, missing_extra, require_extra
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, Entry, find, memory_bytes, suited
+from gillie.models.local.children import (
+    child_environment,
+    command,
+    missing_extra,
+    require_embeddings,
+    require_extra,
+)
 from gillie.models.local.store import Store
 
 
@@ -30,7 +36,7 @@ class Pulled:
 
     @property
     def model(self) -> str:
-        """What the `model` setting must say to select it."""
+        """What a setting must say to select it."""
         return f"local:{self.name}"
 
 
@@ -71,10 +77,21 @@ async def pull(name: str, environment: Mapping[str, str], on_progress: OnProgres
     return _pulled(last, refused)
 
 
+async def pull_encoder(entry: Entry, environment: Mapping[str, str], on_progress: OnProgress) -> Pulled:
+    """Install a model for embeddings."""
+    require_embeddings()
+    await _install(entry, environment, on_progress)
+    return Pulled(entry.name)
+
+
 def _named(name: str) -> Entry:
     if entry := find(name):
         return entry
-    known = ", ".join(entry.name for entry in CATALOGUE)
+    if entry := find(name, ENCODERS):
+        raise NotFound(
+            f"{entry.name} gives embeddings and cannot talk: run `gillie model pull {entry.name}`."
+        )
+    known = ", ".join(entry.name for entry in (*CATALOGUE, *ENCODERS))
     raise NotFound(f"Gillie cannot download {name}: choose from {known}, or use local:PATH for a GGUF file.")
 
 

@@ -23,10 +23,15 @@ from gillie.core.errors import ModelError
 from gillie.core.messages import Delta, OnDelta
 from gillie.home.files import storing
 from gillie.home.locks import lock, try_lock
-from gillie.models.local.children import child_environment, command, require_extra
+from gillie.models.local.children import (
+    IDLE_SECONDS,
+    child_environment,
+    command,
+    number_setting,
+    require_extra,
+)
 from gillie.models.local.store import ModelFile, Store
 
-_IDLE_SECONDS = 300
 _LOADING_SECONDS = 600
 _STOPPING_SECONDS = 60
 
@@ -121,9 +126,9 @@ def _start(model: ModelFile, files: ServerFiles, environment: Mapping[str, str])
         "state": str(files.state),
         "weights": str(model.path),
         "projector": str(model.projector or ""),
-        "window": _setting(environment, "GILLIE_LOCAL_WINDOW", model.window),
-        "threads": _setting(environment, "GILLIE_LOCAL_THREADS", -1),
-        "idle_seconds": _setting(environment, "GILLIE_LOCAL_IDLE_SECONDS", _IDLE_SECONDS),
+        "window": number_setting(environment, "GILLIE_LOCAL_WINDOW", model.window),
+        "threads": number_setting(environment, "GILLIE_LOCAL_THREADS", -1),
+        "idle_seconds": number_setting(environment, "GILLIE_LOCAL_IDLE_SECONDS", IDLE_SECONDS),
     }
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
@@ -140,13 +145,6 @@ def _start(model: ModelFile, files: ServerFiles, environment: Mapping[str, str])
         )
     threading.Thread(target=child.wait, daemon=True).start()  # or a daemon would collect zombies
     return child
-
-
-def _setting(environment: Mapping[str, str], name: str, default: int) -> int:
-    value = environment.get(name, "").strip()
-    if value and not (value.isdecimal() and 0 < int(value) < 2**31):
-        raise ModelError(f"{name} should be a whole number above 0, not {value!r}: correct it or unset it.")
-    return int(value or default)
 
 
 def _failure(model: ModelFile, files: ServerFiles) -> ModelError:

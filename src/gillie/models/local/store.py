@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gillie.core.errors import ModelError
 from gillie.home.files import storing
-from gillie.models.local.catalogue import CATALOGUE, PROJECTOR, WEIGHTS, Entry, find
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, GRAPH, PROJECTOR, WEIGHTS, Entry, find
 
 _FILE_WINDOW = 16_384  # for a file of the owner's; llama.cpp lowers it to what the model knows
 
@@ -35,7 +35,7 @@ class Store:
 
     def has(self, entry: Entry) -> bool:
         """The weights are put in place last, so a model that has them is whole."""
-        return (self.folder(entry) / WEIGHTS).is_file()
+        return (self.folder(entry) / (GRAPH if entry.encodes else WEIGHTS)).is_file()
 
     def installed(self) -> list[Entry]:
         return [entry for entry in CATALOGUE if self.has(entry)]
@@ -56,6 +56,17 @@ class Store:
             f"{name} is neither a GGUF file nor a model that Gillie knows: "
             "see `gillie model list`, then run `gillie model pull NAME`."
         )
+
+    def encoder(self, name: str) -> Entry:
+        """The downloaded model for embeddings with this name, or a `ModelError`."""
+        entry = find(name, ENCODERS)
+        if entry is None:
+            raise ModelError(
+                f"Gillie has no model for embeddings called {name}: run `gillie model pull embeddings`."
+            )
+        if not self.has(entry):
+            raise ModelError(f"{entry.name} is not downloaded: run `gillie model pull {entry.name}`.")
+        return entry
 
 
 def _cache(environment: Mapping[str, str]) -> Path:
