@@ -1,5 +1,6 @@
 """Commands in real bubblewrap, sent by a model that does whatever it is told."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -335,6 +336,25 @@ async def test_a_job_ends_with_its_run_and_is_not_started_again(kernel, how):
         await kernel.restart()
     assert outcomes(await kernel.finish(run)) == [("shell", "unknown")]
     assert (running("104"), len(kernel.events("call.intent"))) == ([], 1)
+
+
+async def test_a_stop_just_as_the_sandbox_comes_up_is_not_lost(kernel, monkeypatch):
+    loop = asyncio.get_running_loop()
+    add_reader = loop.add_reader
+
+    def add_reader_and_stop(channel, on_ready):
+        task = asyncio.current_task()
+
+        def ready():
+            loop.remove_reader(channel)
+            on_ready()
+            loop.call_soon(task.cancel)
+
+        add_reader(channel, ready)
+
+    monkeypatch.setattr(loop, "add_reader", add_reader_and_stop)
+    assert outcomes(await kernel.ask("go", shell("sleep 1; echo x > late"))) == [("shell", "unknown")]
+    assert not (kernel.workspace / "late").exists()
 
 
 def test_no_name_of_a_folder_can_change_the_seatbelt_profile():

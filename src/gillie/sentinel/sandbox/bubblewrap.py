@@ -154,7 +154,8 @@ async def _handed_out(channel: socket.socket, process: Process) -> Sequence[int]
     loop, ready = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(channel, ready.set)
     try:
-        await asyncio.wait_for(ready.wait(), START_SECONDS)
+        async with asyncio.timeout(START_SECONDS):  # on Python 3.11, wait_for can swallow a stop
+            await ready.wait()
     finally:
         loop.remove_reader(channel)
     _, extras, _, _ = channel.recvmsg(1, socket.CMSG_SPACE(8), socket.MSG_CMSG_CLOEXEC)

@@ -157,7 +157,8 @@ async def _watch(process: Process, seconds: float, exceeded: Callable[[], str]) 
     deadline = time.monotonic() + seconds
     while True:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(process.exited.wait(), min(LOOK_SECONDS, seconds))
+            async with asyncio.timeout(min(LOOK_SECONDS, seconds)):
+                await process.exited.wait()
             return ""
         if time.monotonic() >= deadline:
             return f"{seconds:g} seconds"

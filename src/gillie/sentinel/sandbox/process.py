@@ -57,7 +57,8 @@ async def started(
             await process.exited.wait()
             # Outside the sandbox, a program that it left running may hold the pipe open for ever.
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(process.closed.wait(), LINGER_SECONDS)
+                async with asyncio.timeout(LINGER_SECONDS):
+                    await process.closed.wait()
         finally:
             process.code = transport.get_returncode() or 0
             transport.close()
