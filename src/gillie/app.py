@@ -5,9 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from zoneinfo import ZoneInfo
 
 from gillie.agent import tables as agent_tables
@@ -37,6 +37,9 @@ from gillie.sentinel.gate import Sentinel
 from gillie.sentinel.handles import Handles
 from gillie.sentinel.scrubbing import Scrubber
 from gillie.sentinel.vault import Vault
+
+if TYPE_CHECKING:
+    from gillie.journal.backups.automatic import Automatic
 
 PROJECTIONS = (
     agent_tables.PROJECTION,
@@ -71,7 +74,12 @@ class App:
 
         scrub = Scrubber(environment, self._secrets, self.vault.tokens_by_value)
         self.memory = Memory(
-            self.journal, self.config, self.zone, self.models, scrub, Copies(self.undo.discard, list)
+            self.journal,
+            self.config,
+            self.zone,
+            self.models,
+            scrub,
+            Copies(self.undo.discard, lambda: self.backups.renew()),
         )
 
         offered = [
@@ -102,6 +110,12 @@ class App:
         await self.models.close()
         self.journal.close()
 
+    @cached_property
+    def backups(self) -> "Automatic":
+        from gillie.journal.backups.automatic import Automatic
+
+        return Automatic(self.journal, self.config)
+
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.config().timezone or _system_zone())
 
@@ -112,6 +126,7 @@ class App:
     def probes(self) -> list[Probe]:
         from gillie.hands import probes as hands_probes
         from gillie.journal import probes as journal_probes
+        from gillie.journal.backups import probes as backups_probes
         from gillie.memory import probes as memory_probes
         from gillie.models import probes as models_probes
         from gillie.sentinel import probes as sentinel_probes
@@ -120,6 +135,7 @@ class App:
         return [
             Probe("settings", self._settings_are_good),
             *journal_probes.probes(self.home),
+            *backups_probes.probes(self.journal, self.backups),
             *sentinel_probes.probes(self.sentinel.handles),
             *undo_probes.probes(self.undo),
             *memory_probes.probes(self.memory),
@@ -148,6 +164,9 @@ class App:
 
     def _secrets(self) -> Iterator[str]:
         yield self.config().api_key
+        yield self.environment.get("GILLIE_PASSPHRASE", "")
+        if self.home.unlocked:
+            yield self.home.unlocked.text
         with contextlib.suppress(OSError):
             yield self.home.token.read_text().strip()
         with contextlib.suppress(StorageError):  # what Gillie cannot read, nothing that it ran was given

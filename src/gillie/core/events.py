@@ -102,6 +102,14 @@ class ContentErased(Payload):
     events: tuple[str, ...]
 
 
+class ContentTrimmed(Payload):
+    """An event's content is erased, and this slimmer one of the same type is read in its place."""
+
+    type = "content.trimmed"
+    event: str
+    body: str  # the payload, as JSON
+
+
 class Recalled(Payload):
     """What memory had to say to a message. The facts' events are its sources."""
 

@@ -31,6 +31,7 @@ def _model_name(name: str) -> str:
 ModelName = Annotated[str, AfterValidator(_model_name)]
 Count = Annotated[int, Field(gt=0, le=10**12)]
 Amount = Annotated[float, Field(gt=0, le=1_000_000)]
+Period = Annotated[float, Field(ge=0, le=1_000_000)]  # in days; 0: for ever
 
 
 class Price(Record):
@@ -109,6 +110,17 @@ class MemorySettings(Record):
     profile_characters: Annotated[int, Field(ge=0, le=100_000)] = 2_000
 
 
+class BackupSettings(Record):
+    daily: bool = True
+    keep: Annotated[int, Field(ge=1, le=1_000)] = 3
+
+
+class RetentionSettings(Record):
+    tool_results_days: Period = 90
+    screenshots_days: Period = 14
+    caches_days: Period = 30
+
+
 class ServerSettings(Record):
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 7433
@@ -131,4 +143,6 @@ class Settings(Record):
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     undo: UndoSettings = Field(default_factory=UndoSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
+    backups: BackupSettings = Field(default_factory=BackupSettings)
+    retention: RetentionSettings = Field(default_factory=RetentionSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)

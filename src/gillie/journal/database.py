@@ -10,6 +10,7 @@ import apsw
 
 from gillie.core.errors import GillieError, StorageError
 from gillie.home.files import disk_full
+from gillie.home.folder import Home
 
 BUSY_MILLISECONDS = 15_000
 NEARLY_FULL_BYTES = 1_000_000
@@ -25,14 +26,22 @@ _STORAGE_FAULTS = (
 )
 
 
+_FLAGS = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE | apsw.SQLITE_OPEN_URI
+_CIPHER = "chacha20"  # with Poly1305 on every page; named, since the library's default could change
+
+
+class Damaged(StorageError):
+    """The journal is not as it was written."""
+
+
 class Database:
     """The live file is touched through this alone: closing it any other way drops SQLite's locks."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, key: bytes | None = None) -> None:
         self.path = path
         self._durable: bool | None = None
         try:
-            self._connection = _connect(path)
+            self._connection = _connect(path, key)
         except _STORAGE_FAULTS as error:
             raise self._explain(error) from error
 
@@ -70,12 +79,17 @@ class Database:
             if self._connection.in_transaction:
                 self.run("ROLLBACK")
 
+    def copy_to(self, path: Path, key: bytes | None) -> None:
+        """A copy of one moment, while others go on writing. It is encrypted with `key`, or not at all."""
+        cipher = f"cipher={_CIPHER}&key=raw:{key.hex()}" if key else "key="
+        self.run("VACUUM INTO ?", (f"{path.as_uri()}?{cipher}",))
+
     def close(self) -> None:
         self._connection.close()
 
     def _explain(self, error: apsw.Error) -> StorageError:
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return StorageError(f"{self.path} is damaged: move it aside to start anew, or restore a copy.")
+            return _damaged(self.path)
         if isinstance(error, apsw.BusyError):
             return StorageError(f"Another program keeps {self.path} locked: close it, then try again.")
         if isinstance(error, apsw.FullError) or shutil.disk_usage(self.path.parent).free < NEARLY_FULL_BYTES:
@@ -86,19 +100,50 @@ class Database:
         )
 
 
-def _connect(path: Path) -> apsw.Connection:
+def journal_key(home: Home) -> bytes | None:
+    if not home.encrypted:
+        return None
+    from gillie.home.keys import Keys
+
+    return Keys(home).key().for_journal
+
+
+def open_journal(home: Home) -> Database:
+    """The one way to open a home's journal."""
+    if not (home.journal.exists() and home.journal.stat().st_size):
+        from gillie.journal.backups import shelf
+
+        # SQLite would start an empty one, whose backups would then push out the good ones.
+        if shelf.listed(home):
+            raise Damaged(
+                f"{home.journal} is missing or empty: to start anew move {home.backups} away, "
+                f"or else {shelf.way_back(home)}."
+            )
+    return Database(home.journal, journal_key(home))
+
+
+def _damaged(path: Path) -> Damaged:
+    from gillie.journal.backups import shelf
+
+    return Damaged(f"{path} is damaged: {shelf.way_back(Home(path.parent))}.")
+
+
+def _connect(path: Path, key: bytes | None) -> apsw.Connection:
     try:
-        return _open(path, "PRAGMA journal_mode = WAL")
+        return _open(path, key, "PRAGMA journal_mode = WAL")
     except (apsw.IOError, apsw.CantOpenError, apsw.ProtocolError):
         # Network file systems lack the shared memory of WAL. Only an exclusive lock can leave it.
         leave = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL"
-        return _open(path, leave)
+        return _open(path, key, leave)
 
 
-def _open(path: Path, journal_mode: str) -> apsw.Connection:
-    connection = apsw.Connection(str(path))
+def _open(path: Path, key: bytes | None, journal_mode: str) -> apsw.Connection:
+    connection = apsw.Connection(str(path), flags=_FLAGS)
     try:
         connection.set_busy_timeout(BUSY_MILLISECONDS)
+        if key:
+            connection.pragma("cipher", _CIPHER)
+            connection.pragma("key", f"raw:{key.hex()}")
         connection.execute(
             f"{journal_mode}; PRAGMA secure_delete = ON; SELECT 1 FROM sqlite_schema"
         ).fetchall()

@@ -1,6 +1,6 @@
 """The tables that cannot be rebuilt, as ordered steps. A released step is never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gillie.core.errors import StorageError
 from gillie.journal.database import Database
@@ -40,10 +40,16 @@ MIGRATIONS = (
 )
 
 
-def migrate(database: Database, migrations: Sequence[str] = MIGRATIONS) -> None:
+def migrate(
+    database: Database, migrations: Sequence[str] | None = None, before: Callable[[], object] = lambda: None
+) -> None:
+    """`before` is called if a journal that is in use is about to be changed."""
+    migrations = migrations or MIGRATIONS
     applied = database.value("PRAGMA user_version")
     if applied > len(migrations):
         raise StorageError(f"{database.path} was written by a newer Gillie: upgrade this one to open it.")
+    if 0 < applied < len(migrations):
+        before()
     for number, step in enumerate(migrations[applied:], start=applied + 1):
         with database.transaction():
             database.run(step)

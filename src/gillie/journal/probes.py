@@ -5,8 +5,9 @@ import shutil
 
 from gillie.core.probes import Finding, Probe
 from gillie.home.folder import Home
+from gillie.journal.backups import shelf
 from gillie.journal.chain import verify
-from gillie.journal.database import Database
+from gillie.journal.database import open_journal
 
 LOW_SPACE_BYTES = 200_000_000
 
@@ -24,11 +25,11 @@ def probes(home: Home) -> list[Probe]:
 
 
 def _inspect(home: Home) -> Finding:
-    database = Database(home.journal)  # its own connection, since this reads everything
+    database = open_journal(home)  # its own connection, since this reads everything
     try:
         result, pages = verify(database), database.value("PRAGMA quick_check(1)")
     finally:
         database.close()
     if fault := result.fault or (pages != "ok" and pages):
-        return Finding("failed", f"The journal is not intact ({fault}): restore the home from a copy.")
+        return Finding("failed", f"The journal is not intact ({fault}): {shelf.way_back(home)}.")
     return Finding("ok", f"{result.events} events, and the chain verifies")

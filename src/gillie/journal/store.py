@@ -15,13 +15,15 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from gillie.core.errors import StorageError
-from gillie.core.events import PAYLOADS, ContentErased, Event, Payload
+from gillie.core.events import PAYLOADS, ContentErased, ContentTrimmed, Event, Payload
 from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.records import new_id, well_formed
+from gillie.home import occupancy
 from gillie.home.folder import Home
 from gillie.home.locks import lock
+from gillie.journal import trimming
 from gillie.journal.chain import Envelope, content_hash
-from gillie.journal.database import Database
+from gillie.journal.database import Database, open_journal
 from gillie.journal.migrations import migrate
 
 PAGE = 200
@@ -41,6 +43,9 @@ class Projection:
     erase: Callable[[Database, Event], None] | None = None  # takes an event's personal text out again
 
 
+_TRIMMING = Projection("trimming", 1, trimming.SCHEMA, trimming.FOLLOWS, trimming.apply)
+
+
 class Journal:
     """Any number of processes may have one journal open. Each uses it from a single thread."""
 
@@ -48,16 +53,22 @@ class Journal:
         self, home: Home, projections: Sequence[Projection] = (), now: Callable[[], float] = time.time
     ) -> None:
         self.home, self.now = home, now
-        self._projections = projections
+        self._projections = (_TRIMMING, *projections)  # first, since reading an event needs it
         self._watchers: set[asyncio.Event] = set()
-        with lock(home.lock("journal"), seconds=120):
-            self.db = Database(home.journal)
-            migrate(self.db)
+        with contextlib.ExitStack() as stack, lock(home.lock("journal"), seconds=120):
+            if home.incoming.exists() or home.staging.exists():
+                from gillie.home import swapping
+
+                swapping.finish(home)
+            self._seat = stack.enter_context(occupancy.seat(home))
+            self.db = stack.enter_context(contextlib.closing(open_journal(home)))
+            migrate(self.db, before=self._back_up)
             self.device = self._this_device()
             built = dict(self.db.run("SELECT name, version FROM projections"))
-            for projection in projections:
+            for projection in self._projections:
                 if built.get(projection.name) != projection.version:
                     self.rebuild(projection)
+            self._held = stack.pop_all()
 
     def append(
         self,
@@ -110,25 +121,31 @@ class Journal:
 
     def project(self, event: Event) -> None:
         """Bring the tables and the watchers up to an event that has just been stored."""
+        original = self.find(event.payload.event) if isinstance(event.payload, ContentTrimmed) else None
         for projection in self._projections:
             if isinstance(event.payload, projection.follows):
                 projection.apply(self.db, event)
+        if original and original.payload is None:
+            self._project_late(original.position)
         for watcher in self._watchers:
             watcher.set()
 
     def erase(self, events: Sequence[Event]) -> None:
         """Remove their contents, also from the tables. The bytes leave the disk with `purge`."""
         with self.db.transaction():
+            slim = json.dumps(trimming.stand_ins(self.db, [event.position for event in events]))
+            events = [*events, *self.select("position IN (SELECT value FROM json_each(?))", (slim,))]
             for event in events:
                 for projection in self._projections:
                     if projection.erase and isinstance(event.payload, projection.follows):
                         projection.erase(self.db, event)
-                self.db.run(
-                    "UPDATE contents SET state = 'erased', salt = NULL, body = NULL WHERE position = ?",
-                    (event.position,),
-                )
+                trimming.blank(self.db, event.position)
             for start in range(0, len(events), PAGE):
                 self.append(ContentErased(events=tuple(event.id for event in events[start : start + PAGE])))
+
+    def trim(self, event: Event, slim: Payload) -> None:
+        """Erase an event's content, and have `slim` read in its place from now on."""
+        self.append(ContentTrimmed(event=event.id, body=_encode(slim)), event.labels, [event.id])
 
     def purge(self) -> None:
         """Rewrite the file and empty its log. Even with `secure_delete`, pages keep copies of moved rows."""
@@ -157,7 +174,8 @@ class Journal:
         """Events for which the condition `blank` holds come without their content, which saves reading it."""
         rows = self.db.run(
             "SELECT position, device || ':' || seq, clock, type, conversation, run, events.labels, version, "
-            f"iif({blank}, NULL, body) FROM events LEFT JOIN contents USING (position) WHERE {where}",
+            f"iif({blank}, NULL, coalesce(body, {trimming.STAND_IN})) "
+            f"FROM events LEFT JOIN contents USING (position) WHERE {where}",
             values,
         )
         return [_decode(*row) for row in rows]
@@ -197,14 +215,37 @@ class Journal:
                 position = page[-1].position
             self.db.run("REPLACE INTO projections VALUES (?, ?)", (projection.name, projection.version))
 
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """Refuse if another process has the home open, and keep all others out for the block."""
+        with lock(self.home.lock("journal"), seconds=120):
+            occupancy.insist_on_being_alone(self.home, self._seat)
+            yield
+
     def close(self) -> None:
-        self.db.close()
+        self._held.close()
+
+    def _back_up(self) -> None:
+        from gillie.journal.backups.shelving import shelve
+
+        shelve(self.home, self.db, "upgrade", self.now())
+
+    def _project_late(self, position: int) -> None:
+        """An event came from elsewhere without its content, and its stand-in has only now followed."""
+        [event] = self.select("position = ?", (position,))
+        for projection in self._projections:
+            if projection is not _TRIMMING and isinstance(event.payload, projection.follows):
+                projection.apply(self.db, event)
+                # That was out of order, which the next start puts right.
+                self.db.run("DELETE FROM projections WHERE name = ?", (projection.name,))
 
     def _this_device(self) -> str:
         device = self.db.value("SELECT id FROM devices WHERE here")
         if device is None:
-            device = new_id()
-            self.db.run("INSERT INTO devices VALUES (?, 1, 0, 0, x'')", (device,))
+            device = new_id()  # its clock starts after those of the devices before it
+            self.db.run(
+                "INSERT INTO devices SELECT ?, 1, 0, coalesce(max(clock), 0), x'' FROM devices", (device,)
+            )
         return str(device)
 
 

@@ -1,22 +1,18 @@
-"""Secrets, encrypted with AES-256-GCM. The key is in the system's keyring, or else in a file."""
+"""Secrets by name, each with the host that it belongs to."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from gillie.core.errors import GillieError, StorageError
-from gillie.core.records import new_id, well_formed
-from gillie.home.files import storing, write_atomically
+from gillie.core.records import well_formed
 from gillie.home.folder import Home
 from gillie.home.locks import lock
+from gillie.home.sealed import VaultFile
 from gillie.sentinel.lending import StandIn, check_name, clean_host, new_token
 
-FORMAT = 1
 LONGEST_SECRET = 20_000
-_KEYRING_SERVICE = "gillie"
-_KEY_FILE = "file"
 
 
 class Secret(NamedTuple):
@@ -26,9 +22,7 @@ class Secret(NamedTuple):
 
 class Vault:
     def __init__(self, home: Home) -> None:
-        self._home = home
-        self._key_file = home.vault.with_suffix(".key")
-        self._key, self._key_place = b"", ""
+        self._home, self._file = home, VaultFile(home)
         self._stamp: tuple[int, int] | None = None
         self._secrets: dict[str, Secret] = {}
         self._tokens: dict[str, str] = {}  # of the lent ones
@@ -88,64 +82,16 @@ class Vault:
 
     def key_place(self) -> str:
         self.all()
-        return {"": "", _KEY_FILE: str(self._key_file)}.get(self._key_place, "the system's keyring")
+        return self._file.key_place()
 
     def _read(self) -> tuple[dict[str, Secret], dict[str, str]]:
-        from cryptography.exceptions import InvalidTag
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        try:
-            sealed = json.loads(self._home.vault.read_bytes())
-            if sealed["key"] != self._key_place:
-                self._key, self._key_place = self._fetch_key(sealed["key"]), sealed["key"]
-            plain = AESGCM(self._key).decrypt(
-                bytes.fromhex(sealed["nonce"]), bytes.fromhex(sealed["data"]), None
-            )
-        except (OSError, ValueError, KeyError, TypeError, InvalidTag) as error:
-            self._key_place = ""
-            raise StorageError(
-                f"The vault {self._home.vault} cannot be opened: unlock the system's keyring, or move "
-                "that file aside and enter your keys again."
-            ) from error
-        entries = json.loads(plain).items()  # value, host and, if it is lent, the stand-in
+        entries = json.loads(self._file.read()).items()  # value, host and, if it is lent, the stand-in
         return (
             {name: Secret(*entry[:2]) for name, entry in entries},
             {name: entry[2] for name, entry in entries if entry[2:] and entry[2]},
         )
 
     def _write(self, secrets: Mapping[str, Secret], tokens: Mapping[str, str]) -> None:
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        with storing(self._home.vault):
-            if not self._home.vault.exists():
-                self._make_key()
-            nonce = os.urandom(12)
-            entries = {name: [*secret, tokens.get(name, "")] for name, secret in secrets.items()}
-            data = AESGCM(self._key).encrypt(nonce, json.dumps(entries).encode(), None)
-            sealed = {"format": FORMAT, "key": self._key_place, "nonce": nonce.hex(), "data": data.hex()}
-            write_atomically(self._home.vault, json.dumps(sealed).encode())
+        entries = {name: [*secret, tokens.get(name, "")] for name, secret in secrets.items()}
+        self._file.write(json.dumps(entries).encode())
         self._stamp = None
-
-    def _make_key(self) -> None:
-        self._key, self._key_place = os.urandom(32), f"vault-{new_id()}"
-        if _keyring(self._key_place, self._key.hex()) == self._key.hex():
-            return
-        # A key file that is there already may belong to a vault that was moved aside.
-        if not self._key_file.exists():
-            write_atomically(self._key_file, self._key.hex().encode())
-        self._key, self._key_place = self._fetch_key(_KEY_FILE), _KEY_FILE
-
-    def _fetch_key(self, place: str) -> bytes:
-        return bytes.fromhex(self._key_file.read_text() if place == _KEY_FILE else _keyring(place))
-
-
-def _keyring(name: str, store: str = "") -> str:
-    """Read an entry, after storing it if asked to. Empty where there is no keyring that works."""
-    import keyring
-
-    try:
-        if store:
-            keyring.set_password(_KEYRING_SERVICE, name, store)
-        return keyring.get_password(_KEYRING_SERVICE, name) or ""
-    except Exception:  # each backend has errors of its own, D-Bus's among them
-        return ""
