@@ -14,7 +14,7 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, gillie):  # asking for `gillie` makes its daemons outlast the tabs
     """Opens a fresh browser profile on a daemon. No test may leave an error or a foreign request behind."""
     tabs = []
 

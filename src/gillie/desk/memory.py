@@ -4,11 +4,11 @@ from datetime import datetime
 
 from gillie.app import App
 from gillie.core.errors import GillieError, TooLarge
-from gillie.core.events import Event
+from gillie.core.events import Event, ModelReplied
 from gillie.core.records import Json, well_formed
 from gillie.desk.views import iso
 from gillie.memory import history, tidying, wording
-from gillie.memory.events import MessageImported, Via
+from gillie.memory.events import ForgetAsked, MessageImported, Via
 from gillie.memory.facts import Draft
 from gillie.memory.forgetting import Forgetting
 from gillie.memory.lines import Line
@@ -26,6 +26,7 @@ def fact(app: App, line: Line) -> Json:
         "id": line.id,
         "text": line.text,
         "note": line.note,
+        "fact": said.fact,
         "author": said.author,
         "by": said.by,
         "time": iso(app, said.noted),
@@ -46,6 +47,14 @@ def add(app: App, text: str, via: Via, note: str = "", about: str = "", replaces
     old = memory.lines.get(replaces) if replaces else None
     note, title = (note, "") if note else place(memory.lines, text, about, today, old)
     added = memory.facts.add(Draft(text, note, title, replaces=replaces), via)
+    return fact(app, added.line) | {"outcome": added.outcome}
+
+
+def introduce(app: App, folder: str, name: str, text: str, via: Via) -> Json:
+    """A fact about a person or a project. Unlike `about`, the name is never taken for a topic."""
+    if not any(map(str.isalnum, name)) or len(name) > wording.LONGEST_NAME:
+        raise GillieError(f"A name has 1 to {wording.LONGEST_NAME} letters or digits: choose another.")
+    added = app.memory.facts.add(Draft(text, wording.note_for(folder, name), wording.one_fact(name)), via)
     return fact(app, added.line) | {"outcome": added.outcome}
 
 
@@ -98,7 +107,8 @@ def note(app: App, name: str) -> Json:
         "note": name,
         "title": memory.lines.title(name),
         "text": text,
-        "lines": [fact(app, line) | {"fact": line.said.fact} for line in memory.lines.of(name)],
+        "lines": [fact(app, line) for line in memory.lines.of(name)],
+        "fault": memory.notes.faults.get(name, ("", ""))[1],
     }
 
 
@@ -109,8 +119,10 @@ def why(app: App, name: str) -> Json:
     source = history.source(memory, line)
     [(gone, successor)] = app.journal.db.run("SELECT gone, successor FROM memory_lines WHERE id = ?", (name,))
     later = memory.lines.find(successor, gone=True)
+    earlier = memory.lines.where("successor = ? AND successor != ''", (line.id,))
     return fact(app, line) | {
         "current": gone is None,
+        "replaced": [fact(app, each) for each in earlier],
         "replaced_by": later and fact(app, later),
         "message": source and _message(app, source),
         "history": [change(app, entry) for entry in history.of_line(memory, name)],
@@ -119,9 +131,12 @@ def why(app: App, name: str) -> Json:
 
 def _message(app: App, event: Event) -> Json:
     """Its text is null once it has been forgotten."""
-    return {"text": getattr(event.payload, "text", None), "time": iso(app, event.time)} | _whereabouts(
-        app, event
-    )
+    return {"text": _words(event), "time": iso(app, event.time)} | _whereabouts(app, event)
+
+
+def _words(event: Event | None) -> str | None:
+    payload = event and event.payload
+    return payload.message.text if isinstance(payload, ModelReplied) else getattr(payload, "text", None)
 
 
 def change(app: App, entry: history.Entry) -> Json:
@@ -177,6 +192,7 @@ def forget(app: App, name: str = "", conversation: str = "", *, preview: bool = 
     report = forgetting.preview(asked) if preview else forgetting.forget(asked)
     return {
         "status": "preview" if preview else "waiting" if report.waits_for else "forgotten",
+        "subject": _subject(app, asked) if preview else "",
         "facts": report.facts,
         "messages": report.messages,
         "others": report.others,
@@ -184,3 +200,13 @@ def forget(app: App, name: str = "", conversation: str = "", *, preview: bool = 
         "waits_for": report.waits_for,
         "leftovers": report.leftovers,
     }
+
+
+def _subject(app: App, asked: ForgetAsked) -> str:
+    """The words of the message, or the title of the conversation, so that a preview can be recognised."""
+    for name in asked.messages:
+        return _words(app.journal.find(name)) or ""
+    for name in asked.conversations:
+        first = app.journal.select("conversation = ? AND body IS NOT NULL ORDER BY position LIMIT 1", (name,))
+        return str(_whereabouts(app, first[0])["title"]) if first else ""
+    return ""

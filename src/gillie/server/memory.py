@@ -8,7 +8,7 @@ from starlette.requests import Request
 from gillie.app import App
 from gillie.core.records import Record
 from gillie.desk import memory as desk
-from gillie.memory import history, tidying
+from gillie.memory import history, tidying, wording
 from gillie.server.routing import Routes, body, number
 
 routes = Routes()
@@ -22,6 +22,8 @@ class NewFact(Text):
     note: str = ""
     about: str = ""
     replaces: str = ""
+    person: str | None = None
+    project: str | None = None
 
 
 class Chosen(Record):
@@ -67,6 +69,9 @@ async def save_note(app: App, request: Request) -> Any:
 @routes.add("POST", "/api/memory/facts")
 async def add_fact(app: App, request: Request) -> Any:
     new = await body(request, NewFact)
+    for folder, name in ((wording.PEOPLE, new.person), (wording.PROJECTS, new.project)):
+        if name is not None:
+            return desk.introduce(app, folder, name, new.text, "app")
     return desk.add(app, new.text, "app", new.note, new.about, new.replaces)
 
 

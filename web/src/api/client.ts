@@ -54,7 +54,7 @@ export const api = {
   post: sending("POST"),
   put: sending("PUT"),
   patch: sending("PATCH"),
-  delete: (path: string) => request(path, { method: "DELETE" }),
+  delete: <Answer = unknown>(path: string) => request<Answer>(path, { method: "DELETE" }),
 };
 
 /** A template tag that keeps each value to its own segment or parameter. */

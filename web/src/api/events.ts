@@ -90,6 +90,8 @@ export interface Payloads {
   };
   "context.summarised": { text: string };
   "context.cleared": unknown;
+  "context.recalled": { text: string; facts: string[] };
+  "content.erased": { events: string[] };
   "approval.asked": { id: string; call: string; action: Action; verdict: Verdict; expires: number };
   "approval.settled": {
     id: string;

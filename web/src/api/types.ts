@@ -17,6 +17,8 @@ export type RunStatus = "running" | "waiting" | "done" | "failed" | "stopped";
 
 export interface State {
   version: string;
+  /** What the owner calls their agent. Empty until they have said. */
+  name: string;
   model: string;
   mode: Mode;
   timezone: string;

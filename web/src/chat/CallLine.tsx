@@ -2,11 +2,12 @@ import { duration, exactClock } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { replayLink } from "../state/route.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
-import { Block, Exact, Preview } from "../ui/Exact.tsx";
+import { Exact, Preview } from "../ui/Exact.tsx";
 import { Fact, Fields } from "../ui/Fields.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { Note, Sentence } from "../ui/Note.tsx";
 import { type Call, type CallState, stateOf } from "./calls.ts";
+import { Result } from "./Recollections.tsx";
 import { ChangedFiles, Contacts, Holds } from "./Traces.tsx";
 import { reasonOf, titleOf } from "./words.ts";
 
@@ -54,7 +55,8 @@ function Details({ call, inReplay }: { call: Call; inReplay: boolean }) {
   const cut = receipt?.length !== undefined && receipt.length > [...receipt.text].length;
   return (
     <dl class="facts">
-      <Fields values={call.arguments} />
+      {/* An id says nothing to the owner. */}
+      <Fields values={call.tool === "forget" && action ? { fact: action.preview } : call.arguments} />
       {action?.preview_kind === "diff" && action.preview && !NEW_FILE.test(action.preview) && (
         <Fact name={words.change} wide>
           <Preview action={action} />
@@ -62,7 +64,7 @@ function Details({ call, inReplay }: { call: Call; inReplay: boolean }) {
       )}
       {receipt?.text && (
         <Fact name={words.result} wide>
-          <Block text={receipt.text} />
+          <Result receipt={receipt} />
           {cut && <p class="hint">{words.cut(receipt.length!)}</p>}
         </Fact>
       )}

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { JournalEvent } from "../api/events.ts";
 import { t } from "../i18n/index.ts";
 import { offline } from "../state/connection.ts";
-import { paused } from "../state/daemon.ts";
+import { agentName, paused } from "../state/daemon.ts";
 import { attach } from "../state/drafts.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
 import { outgoing } from "../state/outbox.ts";
@@ -81,7 +81,7 @@ export function Chat({ conversation }: { conversation: string }) {
           ? words.steer
           : asked
           ? words.answer
-          : words.placeholder}
+          : words.placeholder(agentName.value)}
         stoppable={status === "running" || status === "waiting"}
       />
       {history.value && <Announcer events={events} />}
@@ -111,7 +111,7 @@ function Progress({ conversation, standing }: { conversation: string; standing: 
   const { live, fault } = timelineOf(conversation);
   if (fault.value) return <Unfinished status="failed" reason={fault.value} retryIn={conversation} />;
   if (status !== "running" && status !== "stopping") return null;
-  if (paused.value && !live.value.text) return <p class="divider">{t().chat.held}</p>;
+  if (paused.value && !live.value.text) return <p class="divider">{t().chat.held(agentName.value)}</p>;
   const working = offline.value ? "" : inBackground ? t().chat.inBackground : t().chat.working;
   return <LiveReply live={live.value} idle={status === "stopping" ? t().chat.stopping : working} />;
 }

@@ -3,8 +3,11 @@
 import type { Effect } from "../api/events.ts";
 import { t } from "../i18n/index.ts";
 import { shortPath } from "../state/daemon.ts";
+import { factLink } from "../state/route.ts";
 import { Exact } from "../ui/Exact.tsx";
 import { Fact } from "../ui/Fields.tsx";
+
+const A_FACT = "memory:/";
 
 /** Rows of a `dl`. `shown` is a command that is on the page already. */
 export function Effects({ effects, shown }: { effects: Effect[]; shown?: string }) {
@@ -34,6 +37,7 @@ function Command({ effect: { target, place }, shown }: { effect: Effect; shown?:
 
 function Target({ effect: { kind, target, place, origin, links } }: { effect: Effect }) {
   const words = t().approval;
+  if (target.startsWith(A_FACT)) return <a href={factLink(target.slice(A_FACT.length))}>{t().memory.fact}</a>;
   const isFile = ["read", "write", "delete"].includes(kind);
   const where = isFile
     ? place === "workspace" ? words.inWorkspace : words.outside

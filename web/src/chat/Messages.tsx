@@ -1,5 +1,6 @@
 import type { Question } from "../api/events.ts";
 import { t } from "../i18n/index.ts";
+import { agentName } from "../state/daemon.ts";
 import type { Live } from "../state/timeline.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -38,7 +39,7 @@ export function Reply({ text, reasoning }: { text: string; reasoning: string }) 
       )}
       {text.trim() && (
         <article class="reply">
-          <span class="unseen">{t().chat.gillieSaid}</span>
+          <span class="unseen">{t().chat.agentSaid(agentName.value)}</span>
           <Markdown text={text} />
         </article>
       )}
@@ -61,7 +62,7 @@ export function QuestionCard(
 ) {
   return (
     <article class="reply question">
-      <span class="unseen">{t().chat.gillieSaid}</span>
+      <span class="unseen">{t().chat.agentSaid(agentName.value)}</span>
       <Markdown text={question.text} />
       {onAnswer && question.choices.length > 0 && (
         <div class="actions">

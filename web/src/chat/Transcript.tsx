@@ -4,6 +4,7 @@ import type { JournalEvent } from "../api/events.ts";
 import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { send } from "../state/outbox.ts";
+import { erasures } from "../state/timeline.ts";
 import { Note } from "../ui/Note.tsx";
 import { changesByRun } from "../undo/history.ts";
 import { Undo } from "../undo/Undo.tsx";
@@ -11,7 +12,8 @@ import { ApprovalCard } from "./ApprovalCard.tsx";
 import { CallLine } from "./CallLine.tsx";
 import { type Call, stateOf } from "./calls.ts";
 import { fileName, OwnerMessage, QuestionCard, Reply } from "./Messages.tsx";
-import { entriesOf, type Standing } from "./entries.ts";
+import { entriesOf, type Standing, wasErased } from "./entries.ts";
+import { Surfaced } from "./Recollections.tsx";
 import { Unfinished } from "./Unfinished.tsx";
 
 const A_WHILE_MS = 30 * 60_000;
@@ -30,7 +32,7 @@ export function Transcript({ conversation, events, standing }: Props) {
 
   /** A message that comes after a pause gets its time above it. */
   function stamp(event: JournalEvent) {
-    if (event.type !== "owner.message") return null;
+    if (event.type !== "owner.message" || !event.data) return null;
     const gap = Date.parse(event.time) - lastTime;
     lastTime = Date.parse(event.time);
     return gap > A_WHILE_MS && (
@@ -42,7 +44,7 @@ export function Transcript({ conversation, events, standing }: Props) {
 
   function undoAfter({ type, run }: JournalEvent) {
     const changes = type === "run.ended" && changed.get(run);
-    return changes && <Undo run={run} changes={changes} />;
+    return changes && <Undo key={erasures.value} run={run} changes={changes} />;
   }
 
   function showCall(call: Call, unanswered: boolean) {
@@ -75,10 +77,7 @@ export function Transcript({ conversation, events, standing }: Props) {
 }
 
 function showEvent(event: JournalEvent, latest: boolean) {
-  if (!event.data) {
-    const spoken = event.type === "owner.message" || event.type === "model.replied";
-    return spoken && <p class="divider">{t().chat.erased}</p>;
-  }
+  if (!event.data) return wasErased(event) && <p class="divider erased">{t().chat.erased}</p>;
   switch (event.type) {
     case "owner.message":
       return <OwnerMessage text={event.data.text} files={event.data.attachments.map(fileName)} />;
@@ -86,6 +85,8 @@ function showEvent(event: JournalEvent, latest: boolean) {
       return <Reply {...event.data.message} />;
     case "notice":
       return <Note text={event.data.text} />;
+    case "context.recalled":
+      return <Surfaced recalled={event.data} />;
     case "context.summarised":
       return <p class="divider">{t().chat.summarised}</p>;
     case "run.ended": {

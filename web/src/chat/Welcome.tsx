@@ -1,7 +1,8 @@
 import { t } from "../i18n/index.ts";
-import { MAIN, mood } from "../state/daemon.ts";
+import { daemon, MAIN, mood } from "../state/daemon.ts";
 import { write } from "../state/drafts.ts";
 import { Face } from "../ui/Face.tsx";
+import { Naming } from "./Naming.tsx";
 
 export function Welcome({ conversation }: { conversation: string }) {
   const words = t().welcome;
@@ -14,6 +15,7 @@ export function Welcome({ conversation }: { conversation: string }) {
       <Face mood={mood.value} large />
       <h2>{conversation === MAIN ? words.title : words.sideTitle}</h2>
       <p class="muted">{conversation === MAIN ? words.about : words.sideAbout}</p>
+      {conversation === MAIN && !daemon.value!.name && <Naming />}
       {conversation === MAIN && (
         <ul class="plain">
           {words.ideas.map((idea) => (

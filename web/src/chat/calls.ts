@@ -99,8 +99,8 @@ export class Calls {
       case "call.intent":
         note(event.data.call, { ...judged(event.data), started: true, time: event.time });
         break;
-      case "call.detached":
-        note(event.data.call, { detached: true });
+      case "call.detached": // it holds no words, and so outlives a call that is erased
+        if (this.byRef.has(event.data.call)) note(event.data.call, { detached: true });
         break;
       case "call.held": {
         const call = note(event.data.call, { started: false });

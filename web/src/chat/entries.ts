@@ -13,6 +13,10 @@ export function entriesOf(events: JournalEvent[]): Entry[] {
   ) => [{ key: event.id, event }, ...calls.read(event).map((call) => ({ key: call.ref, call }))]);
 }
 
+/** An event of an unknown type has no data either, and neither have the copies that go with a message. */
+export const wasErased = ({ type, data }: JournalEvent) =>
+  !data && (type === "owner.message" || type === "model.replied");
+
 export interface Standing {
   run: string;
   status: RunStatus | "stopping" | "";

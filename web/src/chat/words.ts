@@ -1,6 +1,6 @@
 // The kernel speaks English. These put its records into the owner's language where that loses nothing.
 
-import type { Reach, Verdict } from "../api/events.ts";
+import type { Arguments, Reach, Verdict } from "../api/events.ts";
 import { language, lookUp, t } from "../i18n/index.ts";
 import { daemon, shortPath } from "../state/daemon.ts";
 import { humanise } from "../ui/Fields.tsx";
@@ -8,10 +8,13 @@ import type { Call } from "./calls.ts";
 
 export const toolName = (name: string) => lookUp(t().tools, name)?.name ?? humanise(name);
 
+const firstText = ({ text, ...others }: Arguments) =>
+  [text, ...Object.values(others)].find((value) => typeof value === "string");
+
 export function titleOf(call: Call): string {
   const summary = call.receipt?.summary || call.action?.summary;
   if (summary && (language.value === "en" || !lookUp(t().tools, call.tool))) return summary;
-  const subject = Object.values(call.arguments).find((value) => typeof value === "string");
+  const subject = call.tool === "forget" ? call.action?.preview : firstText(call.arguments);
   return subject
     ? t().call.title(toolName(call.tool), subject.split("\n", 1)[0]!.slice(0, 120))
     : toolName(call.tool);

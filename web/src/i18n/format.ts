@@ -12,14 +12,14 @@ function locale(): string {
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-function dated(time: string | number, options: Intl.DateTimeFormatOptions): string {
-  const timeZone = daemon.value?.timezone || undefined;
-  const key = JSON.stringify([locale(), timeZone, options]);
+function dated(time: string | number, options: Intl.DateTimeFormatOptions, tag = locale()): string {
+  const timeZone = options.timeZone || daemon.value?.timezone || undefined;
+  const key = JSON.stringify([tag, timeZone, options]);
   if (!formats.has(key)) {
     try {
-      formats.set(key, new Intl.DateTimeFormat(locale(), { ...options, timeZone }));
+      formats.set(key, new Intl.DateTimeFormat(tag, { ...options, timeZone }));
     } catch { // a zone that this browser does not know
-      formats.set(key, new Intl.DateTimeFormat(locale(), options));
+      formats.set(key, new Intl.DateTimeFormat(tag, options));
     }
   }
   return formats.get(key)!.format(new Date(time));
@@ -28,6 +28,12 @@ function dated(time: string | number, options: Intl.DateTimeFormatOptions): stri
 export const clock = (time: string | number) => dated(time, { timeStyle: "short" });
 export const exactClock = (time: string) => dated(time, { timeStyle: "medium" });
 export const day = (time: string) => dated(time, { dateStyle: "full" });
+export const date = (time: string) => dated(time, { dateStyle: "medium" });
+/** For YYYY-MM-DD, which is the same day in every zone. */
+export const calendarDay = (text: string) =>
+  Number.isNaN(Date.parse(text)) ? text : dated(text, { dateStyle: "medium", timeZone: "UTC" });
+/** As YYYY-MM-DD, which is how Sweden writes it. */
+export const today = () => dated(Date.now(), { dateStyle: "short" }, "sv");
 export const moment = (time: string | number) =>
   `${dated(time, { month: "short", day: "numeric" })} ${clock(time)}`;
 

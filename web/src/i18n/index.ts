@@ -17,6 +17,11 @@ export const language = computed<Language>(() => {
 /** The dictionary in use. A component that calls this is drawn again when the language changes. */
 export const t = () => DICTIONARIES[language.value];
 
+/** The same for a dictionary that is loaded with its pages. */
+export function dictionary<Words>(words: Record<Language, Words>): () => Words {
+  return () => words[language.value];
+}
+
 /** Look up a name that came from outside, which may be anything, `constructor` included. */
 export function lookUp<Entry>(entries: Record<string, Entry>, name: string): Entry | undefined {
   return Object.hasOwn(entries, name) ? entries[name] : undefined;

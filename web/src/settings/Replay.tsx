@@ -3,8 +3,9 @@ import { api, url } from "../api/client.ts";
 import type { EventOf, JournalEvent, Payloads } from "../api/events.ts";
 import type { Run } from "../api/types.ts";
 import { CallLine } from "../chat/CallLine.tsx";
-import { entriesOf } from "../chat/entries.ts";
+import { entriesOf, wasErased } from "../chat/entries.ts";
 import { fileName, Reply } from "../chat/Messages.tsx";
+import { Citations } from "../chat/Recollections.tsx";
 import { ChangedFiles, Holds } from "../chat/Traces.tsx";
 import { toolName } from "../chat/words.ts";
 import { count, dollars, duration, exactClock, moment } from "../i18n/format.ts";
@@ -12,6 +13,7 @@ import { lookUp, t } from "../i18n/index.ts";
 import { conversations, nameOf } from "../state/daemon.ts";
 import { useLoad } from "../state/hooks.ts";
 import { chatLink } from "../state/route.ts";
+import { erasures } from "../state/timeline.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
 import { Block } from "../ui/Exact.tsx";
 import { Fact } from "../ui/Fields.tsx";
@@ -66,12 +68,19 @@ export function Replay({ id }: { id: string }) {
 
 function RunUndo({ run, events }: { run: Run; events: JournalEvent[] }) {
   const changes = run.undo !== "none" && changesByRun(events).get(run.id);
-  return changes ? <Undo run={run.id} changes={changes} /> : null;
+  return changes ? <Undo key={erasures.value} run={run.id} changes={changes} /> : null;
 }
 
-function Step({ title, time, children }: { title: string; time: string; children?: ComponentChildren }) {
+function Step(
+  { title, time, kind, children }: {
+    title: string;
+    time: string;
+    kind?: string;
+    children?: ComponentChildren;
+  },
+) {
   return (
-    <li>
+    <li class={kind}>
       <h3>
         {title} <time dateTime={time}>{exactClock(time)}</time>
       </h3>
@@ -85,7 +94,9 @@ function EventStep({ event }: { event: JournalEvent }) {
   const step = (title: string, body?: ComponentChildren) => (
     <Step title={title} time={event.time}>{body}</Step>
   );
-  if (!event.data) return step(t().chat.erased);
+  if (!event.data) {
+    return wasErased(event) ? <Step kind="erased" title={t().chat.erased} time={event.time} /> : null;
+  }
   switch (event.type) {
     case "owner.message":
       return step(
@@ -117,6 +128,8 @@ function EventStep({ event }: { event: JournalEvent }) {
       );
     case "context.summarised":
       return step(t().chat.summarised, <Block text={event.data.text} />);
+    case "context.recalled":
+      return step(t().memory.surfaced(event.data.facts.length), <Citations text={event.data.text} />);
     case "context.cleared":
       return step(words.cleared);
     case "call.detached":
@@ -165,7 +178,7 @@ function Turn({ event, reply }: { event: EventOf<"model.replied">; reply: Payloa
       <Bill {...reply} model={reply.message.model} />
       <Disclosure summary={words.saw}>
         {labels && <p class="hint">{words.held(labels)}</p>}
-        <PromptView event={event.id} />
+        <PromptView key={erasures.value} event={event.id} />
       </Disclosure>
       <Reply {...reply.message} />
       {calls.length > 0 && <p>{words.proposed(calls.join(t().common.comma))}</p>}

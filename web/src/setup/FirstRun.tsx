@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { t } from "../i18n/index.ts";
-import { daemon, refresh } from "../state/daemon.ts";
+import { agentName, daemon, refresh } from "../state/daemon.ts";
 import { Face } from "../ui/Face.tsx";
 import { Note } from "../ui/Note.tsx";
 import { Page } from "../ui/Page.tsx";
@@ -26,7 +26,7 @@ export function FirstRun() {
     <Page>
       <div class="welcome">
         <Face large />
-        <h2>{ready ? words.ready : words.title}</h2>
+        <h2>{ready ? words.ready : words.title(agentName.value)}</h2>
         {!ready && <p class="muted">{words.about}</p>}
       </div>
       {unread.value.map((text) => <Note key={text} role="status" text={text} />)}

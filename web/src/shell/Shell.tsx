@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { t } from "../i18n/index.ts";
 import { offline } from "../state/connection.ts";
-import { mood, paused, setPaused } from "../state/daemon.ts";
+import { agentName, mood, paused, setPaused } from "../state/daemon.ts";
 import { useTask } from "../state/hooks.ts";
 import { route } from "../state/route.ts";
 import { Face } from "../ui/Face.tsx";
@@ -21,10 +21,12 @@ export function Shell() {
   const pausing = useTask();
   const closeDrawer = () => drawer.current!.close();
 
+  const name = agentName.value;
+
   useEffect(() => {
-    const name = view.title === "Gillie" ? view.title : `${view.title} · Gillie`;
-    document.title = mood.value === "waiting" ? `● ${name}` : name;
-  }, [view.title, mood.value]);
+    const title = view.title === name ? name : `${view.title} · ${name}`;
+    document.title = mood.value === "waiting" ? `● ${title}` : title;
+  }, [view.title, name, mood.value]);
 
   useEffect(() => {
     closeDrawer();
@@ -62,7 +64,7 @@ export function Shell() {
         <div class="names">
           <h1 ref={heading} tabIndex={-1}>{view.title}</h1>
           <p role="status" data-mood={mood.value}>
-            {view.title === "Gillie" ? status : t().named(status)}
+            {view.title === name ? status : t().named(name, status)}
           </p>
         </div>
         <button

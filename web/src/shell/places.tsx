@@ -2,12 +2,13 @@
 
 import type { ComponentChild } from "preact";
 import { Chat } from "../chat/Chat.tsx";
+import { Gone } from "../chat/Gone.tsx";
 import { t } from "../i18n/index.ts";
-import { settingsView } from "../settings/Settings.tsx";
 import { FirstRun, settingUp } from "../setup/FirstRun.tsx";
-import { MAIN, nameOf } from "../state/daemon.ts";
+import { agentName, conversations, MAIN, nameOf } from "../state/daemon.ts";
 import { link } from "../state/route.ts";
 import type { IconName } from "../ui/Icon.tsx";
+import { onDemand } from "./onDemand.tsx";
 
 export interface View {
   title: string;
@@ -15,7 +16,7 @@ export interface View {
   conversation?: string;
 }
 
-interface Place {
+export interface Place {
   id: keyof ReturnType<typeof t>["places"];
   icon: IconName;
   address: string;
@@ -24,12 +25,20 @@ interface Place {
 }
 
 function chatView([conversation = MAIN]: string[]): View {
-  if (settingUp.value) return { title: "Gillie", content: <FirstRun /> };
-  const title = conversation === MAIN ? "Gillie" : nameOf(conversation);
+  if (settingUp.value) return { title: agentName.value, content: <FirstRun /> };
+  const title = conversation === MAIN ? agentName.value : nameOf(conversation);
+  if (!conversations.value.some(({ id }) => id === conversation)) return { title, content: <Gone /> };
   return { title, conversation, content: <Chat key={conversation} conversation={conversation} /> };
 }
 
+const libraryView = onDemand("library", async () => (await import("../library/Library.tsx")).libraryView);
+const settingsView = onDemand(
+  "settings",
+  async () => (await import("../settings/Settings.tsx")).settingsView,
+);
+
 export const PLACES: [Place, ...Place[]] = [
   { id: "chat", icon: "chat", address: link(), view: chatView },
+  { id: "library", icon: "book", address: link("library"), view: libraryView },
   { id: "settings", icon: "settings", address: link("settings"), view: settingsView },
 ];

@@ -4,8 +4,9 @@ import { batch, signal } from "@preact/signals";
 import { explain, Refused, signedIn, url } from "../api/client.ts";
 import type { JournalEvent } from "../api/events.ts";
 import { mood, refresh, refreshSoon } from "./daemon.ts";
-import { flush } from "./outbox.ts";
-import { addDelta, addEvent, addFault, dropDeltas } from "./timeline.ts";
+import { noteMemoryEvent } from "./memory.ts";
+import { dropAcknowledged, flush } from "./outbox.ts";
+import { addDelta, addEvent, addFault, dropDeltas, erase } from "./timeline.ts";
 
 export const offline = signal(false);
 /** The daemon's own words, where it answers but will not serve this page. */
@@ -14,7 +15,7 @@ export const trouble = signal("");
 const RETRY_MS = [300, 1000, 2000, 4000];
 const BATCH_MS = 30;
 const HIDDEN_MS = 60_000;
-const CHANGES_THE_LISTS = /^(run|approval|conversation|pause|owner)\./;
+const CHANGES_THE_LISTS = /^(run|approval|conversation|pause|owner|content)\./;
 
 let stream: EventSource | undefined;
 let cursor: number | undefined;
@@ -78,6 +79,11 @@ function listen(after: number): void {
   on("journal", (event: JournalEvent) => {
     cursor = event.position;
     addEvent(event);
+    noteMemoryEvent(event);
+    if (event.type === "content.erased") {
+      erase(event.data?.events ?? []);
+      dropAcknowledged();
+    }
     if (CHANGES_THE_LISTS.test(event.type)) refreshSoon();
   });
 }

@@ -13,6 +13,8 @@ export const approvals = signal<OpenApproval[]>([]);
 
 export type Mood = "idle" | "working" | "waiting" | "asleep";
 
+export const agentName = computed(() => daemon.value?.name || "Gillie");
+
 export const paused = computed(() => daemon.value?.paused ?? false);
 
 export const mood = computed<Mood>(() => {
@@ -52,6 +54,12 @@ export function refreshSoon(): void {
 
 export async function setPaused(value: boolean): Promise<void> {
   await api.put("pause", { paused: value });
+  await refresh();
+}
+
+/** An empty name keeps the default, and counts as an answer. */
+export async function rename(name: string): Promise<void> {
+  await api.put("name", { name });
   await refresh();
 }
 

@@ -25,6 +25,11 @@ export function outgoing(conversation: string): Outgoing[] {
     .filter((message) => message.conversation === conversation);
 }
 
+/** Once its event is erased, nothing else would tell that the last message has arrived. */
+export function dropAcknowledged(): void {
+  latest.value = undefined;
+}
+
 export function send(conversation: string, draft: Draft): void {
   refusalOf(conversation).value = "";
   outbox.value = [...outbox.value, { ...draft, conversation, key: newKey() }];

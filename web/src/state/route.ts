@@ -16,4 +16,5 @@ addEventListener("hashchange", () => route.value = read());
 
 export const link = (...parts: string[]) => `#/${parts.map(encodeURIComponent).join("/")}`;
 export const chatLink = (conversation: string) => conversation === MAIN ? link() : link("chat", conversation);
+export const factLink = (id: string) => link("library", "fact", id);
 export const replayLink = (run: string) => link("settings", "activity", run);

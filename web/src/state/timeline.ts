@@ -15,6 +15,12 @@ export interface Live {
 const SILENCE: Live = { text: "", reasoning: "", status: "" };
 
 const speaking = new Set<string>();
+const followed = new Set<string>();
+/** Kept, since a page of history that was read before an erasure may arrive after it. */
+const erased = new Set<string>();
+
+/** Counts erasures, for whatever else holds a copy of the journal's words. */
+export const erasures = signal(0);
 
 export const timelineOf = table(() => ({
   events: signal<JournalEvent[]>([]),
@@ -24,20 +30,26 @@ export const timelineOf = table(() => ({
   more: signal(false),
   /** Where the last page of history began. */
   start: undefined as number | undefined,
-  followed: false,
 }));
 
 /** History and the stream overlap, so events are joined by their position. */
 function merge(conversation: string, arrived: JournalEvent[]): void {
   const { events } = timelineOf(conversation);
   const byPosition = new Map([...arrived, ...events.value].map((event) => [event.position, event]));
-  events.value = [...byPosition.values()].sort((a, b) => a.position - b.position);
+  events.value = [...byPosition.values()].sort((a, b) => a.position - b.position)
+    .map((event) => erased.has(event.id) ? { ...event, data: null } : event);
+}
+
+export function erase(ids: string[]): void {
+  for (const id of ids) erased.add(id);
+  for (const conversation of followed) merge(conversation, []);
+  erasures.value++;
 }
 
 /** The newest page at first, and from then on the one before. */
 export async function loadHistory(conversation: string, beforeShowing?: () => void): Promise<void> {
   const timeline = timelineOf(conversation);
-  timeline.followed = true;
+  followed.add(conversation);
   const before = timeline.start === undefined ? "" : url`?before=${timeline.start}`;
   const page = await api.get<History>(
     url`conversations/${conversation}/events` + before,
@@ -53,7 +65,7 @@ export function addEvent(event: JournalEvent): void {
   const timeline = timelineOf(event.conversation);
   if (event.type === "model.replied" || event.type === "run.ended") timeline.live.value = SILENCE;
   timeline.fault.value = "";
-  if (timeline.followed) merge(event.conversation, [event]);
+  if (followed.has(event.conversation)) merge(event.conversation, [event]);
 }
 
 export function addDelta({ conversation, kind, text }: Delta): void {

@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/index.ts";
 import { useTask } from "../state/hooks.ts";
 import { Form } from "./Form.tsx";
-import { Icon } from "./Icon.tsx";
+import { Icon, type IconName } from "./Icon.tsx";
 import { Problem } from "./Note.tsx";
 
 /** Whether a form is open, and the button that gets the focus back when it closes. */
@@ -17,14 +17,18 @@ export function useOpener() {
 }
 
 export function Adder(
-  { label, children }: { label: string; children(close: () => void): ComponentChildren },
+  { label, icon = "plus", children }: {
+    label: string;
+    icon?: IconName;
+    children(close: () => void): ComponentChildren;
+  },
 ) {
   const { open, button, show, close } = useOpener();
   if (open) return <div class="card">{children(close)}</div>;
   return (
     <div class="actions">
       <button type="button" ref={button} onClick={show}>
-        <Icon name="plus" />
+        <Icon name={icon} />
         {label}
       </button>
     </div>
@@ -43,7 +47,7 @@ export function Editor({ submit, onSubmit, onClose, children }: Props) {
   const task = useTask();
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(
-    () => frame.current!.querySelector<HTMLElement>("input, select, [type=button]")!.focus(),
+    () => frame.current!.querySelector<HTMLElement>("input, textarea, select, [type=button]")!.focus(),
     [],
   );
   return (

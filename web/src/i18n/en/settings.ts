@@ -123,7 +123,7 @@ export const settings = {
     toChat: "Ask Gillie for something.",
     older: "Show older",
     canUndo: "can be undone",
-    noRequest: "No message",
+    noRequest: "No message, or a forgotten one",
     calls: (count: number) => count === 1 ? "1 tool call" : `${count} tool calls`,
     outcomes: {
       failed: (count: number) => `${count} failed`,

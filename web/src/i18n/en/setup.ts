@@ -1,6 +1,6 @@
 export const setup = {
   setup: {
-    title: "Hello, I’m Gillie",
+    title: (name: string) => `Hello, I’m ${name}`,
     about: "I need a model to think with. Choose one now; you can change it at any time.",
     ready: "The model is ready",
     begin: "Start chatting",

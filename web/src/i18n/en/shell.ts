@@ -15,9 +15,10 @@ export const shell = {
     loading: "Loading…",
     remove: "Remove",
     retry: "Try again",
+    save: "Save",
     saved: "Saved",
   },
-  places: { chat: "Chat", settings: "Settings" },
+  places: { chat: "Chat", library: "Library", settings: "Settings" },
   nav: {
     menu: "Menu",
     conversations: "Conversations",
@@ -34,7 +35,7 @@ export const shell = {
     asleep: "Paused",
     offline: "Offline",
   },
-  named: (mood: string) => `Gillie is ${mood.toLowerCase()}`,
+  named: (name: string, mood: string) => `${name} is ${mood.toLowerCase()}`,
   runs: { running: "Working", waiting: "Waiting", done: "Finished", failed: "Failed", stopped: "Stopped" },
   pause: {
     label: "Pause",
@@ -48,6 +49,8 @@ export const shell = {
     offline: "Offline, and reconnecting. What you send is kept until Gillie is back.",
     failed: (status: number) =>
       `Gillie had an internal error (${status}). Try again, or run \`gillie doctor\`.`,
+    notLoaded: "This page could not be fetched. Gillie may be offline, or have been updated: reload the app.",
+    reload: "Reload",
     unsaved: "This browser can’t store your draft, so a reload would lose it.",
   },
   signIn: {

@@ -112,7 +112,7 @@ export const settings: typeof english = {
     toChat: "让 Gillie 办件事吧。",
     older: "显示更早的记录",
     canUndo: "可撤销",
-    noRequest: "没有文字消息",
+    noRequest: "没有消息，或消息已被遗忘",
     calls: (count) => `${count} 次工具调用`,
     outcomes: {
       failed: (count) => `${count} 次失败`,

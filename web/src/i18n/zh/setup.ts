@@ -2,7 +2,7 @@ import type { setup as english } from "../en/setup.ts";
 
 export const setup: typeof english = {
   setup: {
-    title: "你好，我是 Gillie",
+    title: (name) => `你好，我是 ${name}`,
     about: "我需要一个模型来思考。先选一个吧，以后随时可以换。",
     ready: "模型已就绪",
     begin: "开始对话",

@@ -17,9 +17,10 @@ export const shell: typeof english = {
     loading: "正在加载…",
     remove: "删除",
     retry: "重试",
+    save: "保存",
     saved: "已保存",
   },
-  places: { chat: "对话", settings: "设置" },
+  places: { chat: "对话", library: "资料库", settings: "设置" },
   nav: {
     menu: "菜单",
     conversations: "全部对话",
@@ -30,7 +31,7 @@ export const shell: typeof english = {
     start: "开始",
   },
   moods: { idle: "随时待命", working: "正在处理", waiting: "等你回应", asleep: "已暂停", offline: "已离线" },
-  named: (mood) => `Gillie ${mood}`,
+  named: (name, mood) => `${name} ${mood}`,
   runs: { running: "处理中", waiting: "等待中", done: "已结束", failed: "失败", stopped: "已停止" },
   pause: {
     label: "暂停",
@@ -42,6 +43,8 @@ export const shell: typeof english = {
     unreachable: "连不上 Gillie。请检查网络，或在它所在的电脑上运行 `gillie` 来启动它。",
     offline: "已离线，正在重新连接。你发出的消息会保留到连接恢复。",
     failed: (status) => `Gillie 内部出错（${status}）。请重试，或运行 \`gillie doctor\`。`,
+    notLoaded: "无法加载此页面。Gillie 可能已离线或刚更新过，请刷新。",
+    reload: "刷新",
     unsaved: "此浏览器无法保存草稿，刷新页面后草稿会丢失。",
   },
   signIn: {

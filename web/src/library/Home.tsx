@@ -1,0 +1,126 @@
+import type { ComponentChildren } from "preact";
+import { api } from "../api/client.ts";
+import type { Loaded } from "../state/hooks.ts";
+import { Adder } from "../ui/Editor.tsx";
+import type { IconName } from "../ui/Icon.tsx";
+import { Await } from "../ui/Note.tsx";
+import { Section } from "../ui/Page.tsx";
+import { at } from "./addresses.ts";
+import { FactForm, NewSubject } from "./memory/FactForm.tsx";
+import { kindOf, type NoteKind, noteName } from "./memory/notes.ts";
+import { query, Results, SearchBox } from "./memory/Search.tsx";
+import { useMemory } from "./memory/useMemory.ts";
+import { dotted, Row } from "./Row.tsx";
+import type { NoteSummary, Review } from "./types.ts";
+import { useMore } from "./useMore.tsx";
+import { l } from "./words.ts";
+
+const AT_FIRST = 6;
+
+const ICONS: Record<NoteKind, IconName> = {
+  soul: "chat",
+  user: "person",
+  memory: "book",
+  person: "person",
+  project: "list",
+  diary: "calendar",
+  other: "file",
+};
+
+export function Home({ notes }: { notes: Loaded<NoteSummary[]> }) {
+  return (
+    <>
+      <SearchBox />
+      {query.value.trim() ? <Results /> : <Await of={notes}>{(all) => <Shelves notes={all} />}</Await>}
+    </>
+  );
+}
+
+function Shelves({ notes }: { notes: NoteSummary[] }) {
+  const words = l().home;
+  const of = (...kinds: NoteKind[]) => notes.filter(({ note }) => kinds.includes(kindOf(note)));
+  const page = (name: keyof ReturnType<typeof l>["pages"], icon: IconName) => (
+    <Row to={at(name)} icon={icon} {...l().pages[name]} />
+  );
+  async function toDiary(text: string) {
+    await api.post("memory/facts", { text, about: "diary" });
+  }
+  return (
+    <>
+      <ul class="card rows plain">
+        {of("soul", "user", "memory").map((note) => <NoteRow key={note.note} {...note} />)}
+      </ul>
+      <ul class="card rows plain">
+        <ReviewRow />
+        {page("files", "folder")}
+      </ul>
+      <Shelf {...words.person} notes={of("person")}>
+        {(close) => <NewSubject kind="person" onClose={close} />}
+      </Shelf>
+      <Shelf {...words.project} notes={of("project")}>
+        {(close) => <NewSubject kind="project" onClose={close} />}
+      </Shelf>
+      <Shelf {...words.diary} notes={of("diary").reverse()}>
+        {(close) => <FactForm onSubmit={toDiary} onClose={close} />}
+      </Shelf>
+      {of("other").length > 0 && (
+        <Section title={words.other}>
+          <Notes notes={of("other")} />
+        </Section>
+      )}
+      <Section title={words.keeping}>
+        <ul class="card rows plain">
+          {page("history", "clock")}
+          {page("conversations", "trash")}
+        </ul>
+      </Section>
+    </>
+  );
+}
+
+interface ShelfProps {
+  title: string;
+  empty: string;
+  add: string;
+  notes: NoteSummary[];
+  children(close: () => void): ComponentChildren;
+}
+
+function Shelf({ title, empty, add, notes, children }: ShelfProps) {
+  return (
+    <Section title={title} about={notes.length ? "" : empty}>
+      {notes.length > 0 && <Notes notes={notes} />}
+      <Adder label={add}>{children}</Adder>
+    </Section>
+  );
+}
+
+function Notes({ notes }: { notes: NoteSummary[] }) {
+  const { shown, more } = useMore(notes, AT_FIRST);
+  return (
+    <ul class="card rows plain">
+      {shown.map((note) => <NoteRow key={note.note} {...note} />)}
+      {more && <li class="more">{more}</li>}
+    </ul>
+  );
+}
+
+function NoteRow({ note, facts, fault }: NoteSummary) {
+  const kind = kindOf(note), words = l();
+  const about = dotted(facts > 0 && words.facts(facts), words.home.about[kind]);
+  return (
+    <Row to={at("note", note)} icon={ICONS[kind]} name={noteName(note)} about={about}>
+      {fault && <span class="badge" data-state="failed">{words.home.fault}</span>}
+    </Row>
+  );
+}
+
+function ReviewRow() {
+  const review = useMemory(() => api.get<Review>("memory/review")).value;
+  const waiting = review ? review.proposals.length + review.unconfirmed_count : 0;
+  return (
+    <Row to={at("review")} icon="checks" {...l().pages.review}>
+      {waiting > 0 && <span class="badge" data-state="waiting">{l().home.waiting(waiting)}</span>}
+    </Row>
+  );
+}

@@ -1,0 +1,19 @@
+import { conversations, nameOf } from "../../state/daemon.ts";
+import { at } from "../addresses.ts";
+import { Row } from "../Row.tsx";
+import { l } from "../words.ts";
+
+export function Conversations() {
+  const words = l().conversations;
+  return (
+    <>
+      <p class="hint">{words.about}</p>
+      <ul class="card rows plain">
+        {conversations.value.map(({ id }) => (
+          <Row key={id} to={at("forget", "conversation", id)} icon="chat" name={nameOf(id)} />
+        ))}
+      </ul>
+      <p class="hint">{words.imported}</p>
+    </>
+  );
+}

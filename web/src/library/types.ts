@@ -1,0 +1,114 @@
+// The bodies of the Library's routes in docs/api.md.
+
+export interface Fact {
+  id: string;
+  text: string;
+  note: string;
+  /** False for a heading, or any other line that is only kept. */
+  fact: boolean;
+  author: "owner" | "model" | "import";
+  by: string;
+  time: string;
+  confidence: number;
+  confirmed: boolean;
+  unconfirmed: boolean;
+  scope: string;
+  until: string | null;
+}
+
+export interface NoteSummary {
+  note: string;
+  title: string;
+  facts: number;
+  fault: string;
+}
+
+export interface Note extends Omit<NoteSummary, "facts"> {
+  text: string;
+  lines: Fact[];
+}
+
+export interface Message {
+  /** Null once it is forgotten. */
+  text: string | null;
+  time: string;
+  event: string;
+  conversation: string;
+  title: string;
+  run: string;
+  /** The kind of import, if it was imported. */
+  origin: string;
+  speaker?: string;
+}
+
+export type Hit = (Fact & { kind: "fact" }) | (Message & { kind: "message" });
+
+export interface Step {
+  what: "added" | "edited" | "confirmed" | "moved" | "removed" | "replaced";
+  before: Fact | null;
+  after: Fact | null;
+}
+
+export interface Change {
+  id: string;
+  position: number;
+  time: string;
+  via: string;
+  lines: number;
+  steps: Step[];
+  undoable: boolean;
+}
+
+export interface Grounds extends Fact {
+  current: boolean;
+  replaced: Fact[];
+  replaced_by: Fact | null;
+  message: Message | null;
+  history: Change[];
+}
+
+export interface Proposal {
+  id: string;
+  kind: "merge" | "contradiction" | "expired" | "unused";
+  drop: Fact;
+  keep: Fact | null;
+}
+
+export interface Review {
+  proposals: Proposal[];
+  unconfirmed: Fact[];
+  unconfirmed_count: number;
+}
+
+export interface Forgetting {
+  status: "preview" | "waiting" | "forgotten";
+  subject: string;
+  facts: string[];
+  messages: number;
+  others: number;
+  mentions: Message[];
+  waits_for: string[];
+  leftovers: string[];
+}
+
+export interface FolderEntry {
+  name: string;
+  kind: "folder" | "file" | "other";
+  bytes: number | null;
+  modified: string | null;
+}
+
+export interface Listing {
+  total: number;
+  entries: FolderEntry[];
+}
+
+export interface FilePreview {
+  name: string;
+  bytes: number;
+  modified: string;
+  kind: "text" | "markdown" | "image" | "document" | "none";
+  text: string;
+  cut: boolean;
+  problem: string;
+}
