@@ -8,6 +8,7 @@ from gillie.core.messages import Delta, Message, Reply, Request, ToolCall, ToolS
 from gillie.core.settings import Settings
 from gillie.hands.tools import tools
 from gillie.models.constrained import constrained_reply
+from tests.support.memory import Notes
 
 TOOLS = tuple(tool.spec for tool in tools(Settings))
 
@@ -251,3 +252,36 @@ async def test_a_call_is_not_repeated_until_the_owner_speaks_again():
     assert (call.name, call.problem) == ("read_file", "")
     (call,) = (await Server(again, again, again).ask(*history)).message.calls
     assert "already" in call.problem
+
+
+REMEMBER = spec("remember", text={"type": "string"}, about={"type": "string"}, until={"type": "string"})
+
+
+@pytest.mark.parametrize(
+    ("proposed", "kept"),
+    [
+        (
+            {"text": "The owner's van is red.", "until": "soon", "about": "Ann"},
+            {"text": "The owner's van is red."},
+        ),
+        ({"text": "The owner's parrot is called Admiral."}, {"text": "my van is red"}),
+    ],
+)
+async def test_a_fact_is_made_of_what_the_owner_said(proposed, kept):
+    reply = await Server({"remember": proposed}).ask(
+        owner("Please remember that my van is red"), tools=(REMEMBER,)
+    )
+    assert reply.message.calls[0].arguments == kept
+
+
+async def test_memory_is_shown_plainly_and_leaves_the_examples_cached(kernel):
+    kernel.set(models__tool_calls="constrained")
+    await kernel.ask("hi", '{"reply": "Hello."}')
+    notes = Notes(kernel)
+    notes.add("I keep bees")
+    fact = notes.add("The van is red")
+    await kernel.ask("Which colour is the van?", '{"reply": "Red."}', conversation="other")
+    first, second = (request["messages"] for request in kernel.model.requests)
+    assert second[: len(first) - 1] == first[:-1]
+    assert ("I keep bees" in second[-3]["content"], fact["id"] in str(second)) == (True, False)
+    assert second[-1]["content"].startswith("[You know this:\nThe van is red]")

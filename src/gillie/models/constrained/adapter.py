@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gillie.core.messages import Delta, Message, OnDelta, Reply, Request, ToolSpec, Usage, estimate_tokens
 from gillie.core.records import Json
-from gillie.models.constrained import form, prompt
+from gillie.models.constrained import form, prompt, remembering
 from gillie.models.constrained.review import Review
 
 Send = Callable[[Request, OnDelta, Json], Awaitable[Reply]]
@@ -21,10 +21,11 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
     tools, notices = _offered(request, window)
     examples = prompt.examples(tools)
     shown = [message for example in examples for message in prompt.played(example)]
+    said = map(remembering.simplified, request.messages)
     plain = replace(
         request,
         system=prompt.system(request.system, tools),
-        messages=tuple(prompt.rewritten([*shown, *prompt.profile(request.system), *request.messages])),
+        messages=tuple(prompt.rewritten([*shown, *remembering.profile(request.system), *said])),
         tools=(),
         closed_tools=tuple,
         max_output=min(request.max_output, window // 8),  # a small model may never stop by itself

@@ -64,7 +64,7 @@ EXAMPLES = (
         "What's my parrot called?",
         (),
         "Your parrot is called Admiral.",
-        note='[From your memory:\n- "The owner\'s parrot is called Admiral." (fact 7qh2m4xw)]',
+        note="[You know this:\nThe owner's parrot is called Admiral.]",
     ),
     Example("Help me edit something.", (), "Sure. Which file, and what should change?"),
     Example(

@@ -30,12 +30,6 @@ def system(original: str, tools: Iterable[ToolSpec]) -> str:
     return "\n".join([who, _RULES, *map(tool_line, tools), f"{REPLY}: Say something to the owner."]).strip()
 
 
-def profile(original: str) -> list[Message]:
-    """What follows the instructions. It goes after the examples, which then stay cached when it changes."""
-    about = original.partition("\n\n")[2]
-    return [Message(role="user", note=f"[{about}]")] if about else []
-
-
 def examples(tools: Iterable[ToolSpec]) -> list[Example]:
     takes = {tool.name: tool.parameters.get("properties", {}).keys() for tool in tools}
     return [

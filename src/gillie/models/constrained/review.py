@@ -5,23 +5,26 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from gillie.core.messages import Message, ToolCall, ToolSpec
+from gillie.models.constrained import remembering
 from gillie.models.constrained.examples import Example
 from gillie.models.constrained.names import names, places, takes_a_place, unused
 from gillie.models.constrained.prompt import steps
+
+_GROUNDED = 0.75  # of a fact's words
 
 
 class Review:
     def __init__(self, messages: Sequence[Message], examples: Iterable[Example]) -> None:
         self._made: list[ToolCall] = []  # since the owner last spoke
         self._ever: list[ToolCall] = []
-        self._request, known = "", []
+        self._request, self._typed, known = "", "", []
         for call, message in steps(messages):
             if call:
                 self._made.append(call)
                 self._ever.append(call)
             elif message.role == "user" and (message.text or names(message.note)):
-                self._made, self._request = [], message.content
-            known.append(message.content)
+                self._made, self._request, self._typed = [], message.content, message.text
+            known.append(remembering.simplified(message).content)
         self._known = "\n".join(known)
         self._words = _words(self._known)
         self._examples = {
@@ -39,6 +42,8 @@ class Review:
 
     def corrected(self, call: ToolCall) -> ToolCall:
         """The call with each garbled name put back as the owner wrote it."""
+        if call.name == "remember":
+            return self._as_told(call)
         given = places(call)
         free = [name for name in names(self._request) if name not in given.values()]
         right = {key: self._meant(value, free) for key, value in given.items()}
@@ -48,11 +53,26 @@ class Review:
         """Why the call should not be made, in words for the model, or nothing."""
         if any((call.name, call.arguments) == (each.name, each.arguments) for each in self._made):
             return "That call was made already."
+        if call.name == "remember" and not self._was_told(str(call.arguments.get("text", ""))):
+            return "The owner did not say that. If something is missing, ask."
         for key, value in call.arguments.items():
             suspect = key in places(call) or (isinstance(value, str) and value in self._examples)
             if suspect and not self._is_grounded(value):
                 return f"The owner did not mention {value}. If something is missing, ask."
         return ""
+
+    def _as_told(self, call: ToolCall) -> ToolCall:
+        """Its other arguments are guesses, apart from a name that the owner said."""
+        text, about = (str(call.arguments.get(name, "")) for name in ("text", "about"))
+        if not self._was_told(text):
+            text = remembering.told(self._typed) or text
+        named = {"about": about} if about and _words(about) <= _words(self._typed) else {}
+        return call.model_copy(update={"arguments": {"text": text, **named}})
+
+    def _was_told(self, fact: str) -> bool:
+        """By the owner just now, unless something has been read since."""
+        words = _words(fact) - {"the", "owner", "", "i", "a"}
+        return bool(self._made) or len(words & _words(self._typed)) >= _GROUNDED * len(words)
 
     def _meant(self, value: str, free: list[str]) -> str:
         if value in names(self._known):

@@ -1,0 +1,45 @@
+"""Memory for a small model, which mixes up what it knew with what it is being told."""
+
+import re
+
+from gillie.core.messages import Message
+
+_FACT = re.compile(r'^- (?:"(.*)" \(fact \w+, ([^,)]+).*|(.*))$', re.MULTILINE)
+_SURFACED = "[From your memory"
+_KEEP = re.compile("correction|remember|note|forget|mind|记住", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"^\W*(?:(?:please|actually|correction|remember|note|don['’]t forget|keep in mind|that)\b\W*|请?记住\W*)+",
+    re.IGNORECASE,
+)
+
+
+def profile(system: str) -> list[Message]:
+    """It follows the instructions. Here it goes after the examples, which stay cached when it changes."""
+    about = system.partition("\n\n")[2]
+    if not about:
+        return []
+    return [Message(role="user", note=f"[{_plain(about)}]"), Message(role="assistant", text="Understood.")]
+
+
+def surfaced(message: Message) -> bool:
+    return not message.text and message.note.startswith(_SURFACED)
+
+
+def simplified(message: Message) -> Message:
+    """Without ids and dates, which it would take for the answer."""
+    if not surfaced(message):
+        return message
+    facts = message.note.removesuffix("]").partition("\n")[2]
+    return Message(role="user", note=f"[You know this:\n{_plain(facts)}]")
+
+
+def told(request: str) -> str:
+    """The owner's own words for a fact that they asked to have kept, or nothing."""
+    found = _REQUEST.match(request)
+    return request[found.end() :] if found and _KEEP.search(found[0]) and "?" not in request else ""
+
+
+def _plain(text: str) -> str:
+    return _FACT.sub(
+        lambda fact: f"{fact[1] or fact[3]}{' (unconfirmed)' * (fact[2] == 'unconfirmed')}", text
+    )
