@@ -18,7 +18,7 @@ def test_explain_takes_arguments_in_three_forms_and_does_nothing(gillie):
     shown = gillie.run("policy", "explain", "fetch", '{"url": "x.test/?a=1"}', "--label", "private").stdout
     assert shown.startswith("Ask: Fetch https://x.test/?a=1\n")
     assert "rule labels:destination" in shown
-    assert "fits no argument" in gillie.json("policy", "explain", "shell", "ls", "x", status=1)["error"]
+    assert "in quotes" in gillie.json("policy", "explain", "shell", "ls", "-la", status=1)["error"]
     assert (gillie.json("log"), (gillie.workspace / "x").read_text()) == (log, "kept")
 
 

@@ -175,14 +175,18 @@ async def test_what_a_rule_or_a_key_store_guards_is_hidden(kernel):
     assert await output(kernel, "grep -rhs . .; true") == "shown"
 
 
-@pytest.mark.parametrize("pattern", ["WORKSPACE/*.key", "WORKSPACE/DEEP/*", "WORKSPACE/*/er/*", "*.key"])
+@pytest.mark.parametrize(
+    "pattern", ["WORKSPACE/*.key", "WORKSPACE/DEEP/*", "WORKSPACE/*/er/*", "*.key", "deep/*"]
+)
 async def test_what_a_rule_keeps_from_one_tool_is_kept_from_commands_and_searches(kernel, pattern):
     kernel.put("deep/er/a.key", "word HIDDEN")
     kernel.put("open", "word shown")
     arguments = {"path": pattern.replace("WORKSPACE", str(kernel.workspace))}
     kernel.set(policy__rules=[{"tool": "*", "decision": "deny", "arguments": arguments}])
     assert await output(kernel, "grep -rhs . .; true") == "word shown"
-    done = await kernel.ask("go", call("read_file", path="deep/er/a.key"), call("search_files", query="word"))
+    done = await kernel.ask(
+        "go", call("read_file", path="./deep/er/a.key"), call("search_files", query="word")
+    )
     assert outcomes(done) == [("read_file", "denied"), ("search_files", "done")]
     assert "HIDDEN" not in str(kernel.model.requests)
     assert outcomes(await kernel.ask("go", shell("echo x > deep/er/new.key"))) != [("shell", "done")]

@@ -26,7 +26,7 @@ policy = cyclopts.App(name="policy", help="See what the policy would say to a ca
 async def explain(
     tool: str,
     /,
-    *values: str,
+    *values: Annotated[str, cyclopts.Parameter(allow_leading_hyphen=True)],
     label: Annotated[list[Label] | None, cyclopts.Parameter(consume_multiple=False)] = None,
     mode: Mode | None = None,
     conversation: str = "",

@@ -62,7 +62,8 @@ class Plan:
 
     async def _finish(self, attempt: oauth.Attempt, known: Json) -> None:
         try:
-            answer = await asyncio.wait_for(attempt.answer(), _SIGN_IN_SECONDS)
+            async with asyncio.timeout(_SIGN_IN_SECONDS):
+                answer = await attempt.answer()
             client = known.get("client") or answer.get("client_id", "")
             if client in ("", _FIRST_CLIENT) or answer.get("client_id", client) != client:
                 raise oauth.OAuthError("it did not register this app")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from gillie.sentinel.proxy import Authority
     from gillie.sentinel.undo import Undo
 
+_PATHS = ("path", "source", "destination")
 _NOT_YET = "Nothing can be reached before the call is allowed."
 
 
@@ -67,7 +69,7 @@ class Handles:
     def policy(self) -> Policy:
         settings = self.settings()
         if self._policy is None or self._policy[0] is not settings:
-            rules = tuple(map(_with_real_paths, settings.policy.rules))
+            rules = tuple(_with_real_paths(rule, self.folders.workspace) for rule in settings.policy.rules)
             self._policy = (
                 settings,
                 Policy(settings.mode, settings.policy.model_copy(update={"rules": rules})),
@@ -125,14 +127,17 @@ class Handles:
         return ports
 
 
-def _with_real_paths(rule: Rule) -> Rule:
-    """Targets are real paths, so a pattern has to be one too."""
+def _with_real_paths(rule: Rule, workspace: Path) -> Rule:
+    """Targets are real paths, so a pattern has to be one too. A relative one starts in the workspace."""
 
-    def real(pattern: str) -> str:
+    def real(name: str, pattern: str) -> str:
         expanded = os.path.expanduser(pattern)  # noqa: PTH111 (Path's raises for an unknown user)
+        if name in _PATHS and not pattern.startswith("*"):
+            expanded = str(workspace / expanded)
         return os.path.realpath(expanded) if os.path.isabs(expanded) else pattern  # noqa: PTH117
 
     patterns = {
-        name: pattern if name == "command" else real(pattern) for name, pattern in rule.arguments.items()
+        name: pattern if name == "command" else real(name, pattern)
+        for name, pattern in rule.arguments.items()
     }
     return rule.model_copy(update={"arguments": patterns})

@@ -62,7 +62,8 @@ class Attempt:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         faults = (OSError, ValueError, IndexError, EOFError, asyncio.LimitOverrunError)
         with contextlib.closing(writer), contextlib.suppress(*faults):
-            head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), 10)
+            async with asyncio.timeout(10):
+                head = await reader.readuntil(b"\r\n\r\n")
             target = urlsplit(head.split()[1].decode())
             query = dict(parse_qsl(target.query))
             # Any page can send the browser here, so only this attempt's state counts.
