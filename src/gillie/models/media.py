@@ -34,12 +34,18 @@ async def embed(caller: Caller, texts: Sequence[str], labels: Labels) -> list[li
         batch = list(texts[start : start + _BATCH])
         request = Request("\n".join(batch), (), role="embeddings", labels=labels)
         data = await _post(caller, "embeddings", request, {"input": batch, "encoding_format": "float"})
-        if len(data) != len(batch) or not all(isinstance(each.get("embedding"), list) for each in data):
+        if len(data) != len(batch) or not all(_is_vector(each.get("embedding")) for each in data):
             raise ModelError(
                 f"{caller.endpoint.name} gave no vector for some texts: check `models.embeddings`."
             )
         vectors += [each["embedding"] for each in data]
     return vectors
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(each, int | float) and abs(each) < 1e30 for each in value
+    )
 
 
 async def draw(caller: Caller, prompt: str, labels: Labels) -> Image:

@@ -78,12 +78,11 @@ async def _look(models: Models, name: str) -> Finding:
 
 def _embedded(models: Models, name: str) -> Finding:
     """Without loading it, which takes a while and much memory."""
-    from gillie.models.local.children import require_embeddings, require_extra
+    from gillie.models.local.children import require_extra
     from gillie.models.local.store import Store
 
     if name == models.settings().models.embeddings:
-        require_embeddings()
-        Store(models.environment).encoder(name)
+        models.encoder.locate(name)
     else:
         require_extra()
         Store(models.environment).locate(name.partition(":")[2])

@@ -98,6 +98,11 @@ class Models:
 
         return await media.embed(await self.reach.caller(name), texts, labels)
 
+    def check_embeddings(self, labels: Labels) -> None:
+        """Raise whatever would stop `embed` that can be known without asking the model."""
+        if (name := self._only("embeddings", labels)).startswith("local:"):
+            self.encoder.locate(name)
+
     async def draw(self, prompt: str, labels: Labels = NO_LABELS) -> Image:
         from gillie.models import media
 

@@ -1,19 +1,28 @@
-"""Ranking facts and messages for a query."""
+"""Searching facts and past messages. The ranking is imported late, since most starts never need it."""
 
-from collections import Counter
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from gillie.core.events import Event, OwnerMessage
+from gillie.core.events import Event, ModelReplied, OwnerMessage
+from gillie.core.labels import PRIVATE, Labels
 from gillie.core.settings import Settings
 from gillie.journal.store import Journal
 from gillie.memory.events import LineWritten, MessageImported
 from gillie.memory.lines import Line
-from gillie.memory.search.tables import FACTS, MESSAGES, text_of
-from gillie.memory.terms import terms
+from gillie.memory.search.tables import text_of
 from gillie.models.router import Models
+
+if TYPE_CHECKING:
+    from gillie.memory.search.embedding import Embedding
+
+LONGEST_QUERY = 2_000
+SURFACING_SECONDS = 0.025  # that a turn waits for the local model
+SURFACING_COSINE = 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,36 +39,65 @@ class Search:
     def __init__(
         self, journal: Journal, settings: Callable[[], Settings], zone: Callable[[], ZoneInfo], models: Models
     ) -> None:
-        self._journal, self._zone = journal, zone
+        self._journal, self._settings, self._zone, self.models = journal, settings, zone, models
+
+    @cached_property
+    def embedding(self) -> "Embedding":
+        from gillie.memory.search.embedding import Embedding
+
+        return Embedding(self._journal, self._settings, self._now, self.models)
 
     async def find(self, query: str, limit: int, *, without_run: str = "") -> list[Hit]:
         """Facts in force and past messages, best first."""
-        hits = self._hits(query, (FACTS, MESSAGES))
-        return [hit for hit in hits if not without_run or hit.event.run != without_run][:limit]
+        from gillie.memory.search import facts, messages, scores
+        from gillie.memory.search.query import read
+
+        db, now, likeness = self._journal.db, self._now(), None
+        asked = read(db, query[:LONGEST_QUERY], now)
+        if self._by_meaning():
+            likeness = await self.embedding.likeness(asked.gist, self._labels(without_run))
+        found = facts.candidates(db, asked, likeness, limit, now)
+        found += messages.candidates(db, asked, likeness, limit, without_run)
+        best = scores.best_first(found)[:limit]
+        events = (event for each in best for event in self._journal.select("position = ?", (each,)))
+        return [_hit(event) for event in events if event.payload]
 
     async def relevant(self, said: str, place: str, limit: int) -> list[Line]:
         """The facts that surface by themselves for a message in the conversation called `place`."""
-        lines = [hit.line for hit in self._hits(said[:2000], (FACTS,)) if hit.line]
-        return [line for line in lines if line.said.confidence >= 0.7][:limit]
+        if not self._journal.db.value("SELECT 1 FROM search_facts LIMIT 1"):
+            return []
+        from gillie.memory.search import relevance
+
+        message = relevance.Said(relevance.ends(said))
+        alike = await self._alike(message.text) if message.telling and self._by_meaning() else {}
+        found = relevance.relevant(self._journal, message, place, alike, self._now())
+        return list(itertools.islice(found, limit))
 
     def catch_up(self) -> None:
         """For the daemon's rounds. It never blocks."""
+        if self._by_meaning():
+            self.embedding.catch_up()
 
     async def close(self) -> None:
-        pass
+        if "embedding" in vars(self):
+            await self.embedding.close()
 
-    def _hits(self, query: str, tables: tuple[str, ...]) -> list[Hit]:
-        scores = Counter(
-            position
-            for table in tables
-            for term in set(terms(query))
-            for (position,) in self._journal.db.run(f"SELECT rowid FROM {table}_index(?)", (f'"{term}"',))
-        )
-        today = datetime.fromtimestamp(self._journal.now(), self._zone()).date()
-        hits = [
-            _hit(self._journal.select("position = ?", (each,))[0]) for each, _ in scores.most_common(1000)
-        ]
-        return [hit for hit in hits if not (hit.line and hit.line.expired(today))]
+    def _now(self) -> datetime:
+        return datetime.fromtimestamp(self._journal.now(), self._zone())
+
+    def _by_meaning(self) -> bool:
+        return bool(self._settings().models.embeddings)
+
+    async def _alike(self, text: str) -> dict[int, float]:
+        likeness = await self.embedding.likeness_within(text, SURFACING_SECONDS)
+        cosines = likeness.cosines(likeness.nearest(facts=True)) if likeness else {}
+        return {position: cosine for position, cosine in cosines.items() if cosine >= SURFACING_COSINE}
+
+    def _labels(self, run: str) -> Labels:
+        """A query that a model wrote has the labels of all that the model has read."""
+        replies = "position >= (SELECT position FROM runs WHERE id = ?1) AND run = ?1 AND type = ?2"
+        events = self._journal.select(replies, (run, ModelReplied.type), blank="1") if run else []
+        return PRIVATE.union(*(event.labels for event in events))
 
 
 def _hit(event: Event) -> Hit:

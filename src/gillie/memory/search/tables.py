@@ -1,4 +1,4 @@
-"""The search index. `search_vectors` and `search_signs` are a cache that `vectors` fills."""
+"""The search index. `search_vectors` and `search_signs` are a cache that `embedding` fills."""
 
 import json
 
@@ -7,6 +7,7 @@ from gillie.journal.database import Database
 from gillie.journal.store import Projection
 from gillie.memory import wording
 from gillie.memory.events import ForgetAsked, LineDropped, LineWritten, MessageImported
+from gillie.memory.lines import Line
 from gillie.memory.search.names import names
 from gillie.memory.search.tokens import SPEAKER, day_token, spelling, tokens
 from gillie.memory.terms import terms
@@ -34,7 +35,7 @@ CREATE INDEX search_messages_in_order ON search_messages (conversation);
 CREATE INDEX search_messages_by_time ON search_messages (time);
 CREATE TABLE search_facts (
     position INTEGER PRIMARY KEY, line TEXT NOT NULL UNIQUE, note TEXT NOT NULL, time REAL NOT NULL,
-    until TEXT NOT NULL, length INTEGER NOT NULL, tokens TEXT NOT NULL
+    until TEXT NOT NULL, trust REAL NOT NULL, length INTEGER NOT NULL, tokens TEXT NOT NULL
 );
 CREATE INDEX search_facts_by_note ON search_facts (note);
 {_index(MESSAGES)}
@@ -45,10 +46,15 @@ CREATE TABLE search_names (
 ) WITHOUT ROWID;
 CREATE INDEX search_names_by_line ON search_names (line);
 CREATE INDEX search_names_by_note ON search_names (note);
-CREATE TABLE search_state (messages INTEGER NOT NULL, erased INTEGER NOT NULL, model TEXT NOT NULL);
-INSERT INTO search_state VALUES (0, 0, '');
+CREATE TABLE search_state (
+    messages INTEGER NOT NULL, erased INTEGER NOT NULL,
+    model TEXT NOT NULL, routes TEXT NOT NULL, through INTEGER NOT NULL -- how far the vectors have come
+);
+INSERT INTO search_state VALUES (0, 0, '', '', 0);
 CREATE TABLE search_vectors (position INTEGER PRIMARY KEY, vector BLOB NOT NULL);
-CREATE TABLE search_signs (position INTEGER PRIMARY KEY, signs BLOB NOT NULL);
+CREATE TABLE search_signs (
+    fact INTEGER NOT NULL, position INTEGER NOT NULL, record BLOB NOT NULL, PRIMARY KEY (fact, position)
+) WITHOUT ROWID;
 """
 
 
@@ -66,7 +72,9 @@ def _apply(db: Database, event: Event) -> None:
             _add_message(db, event, time, "" if speaker.casefold() in _ROLES else speaker)
         case LineWritten() as written:
             _remove_line(db, written.line)
-            _add_line(db, event.position, written)
+            _add_names(db, written)
+            if written.fact:
+                _add_fact(db, Line(event, written))
         case LineDropped(line=line):
             _remove_line(db, line)
         case ForgetAsked(messages=messages, conversations=conversations):  # erasing may have to wait
@@ -96,23 +104,27 @@ def _add_message(db: Database, event: Event, time: float, speaker: str) -> None:
     )
 
 
-def _add_line(db: Database, position: int, line: LineWritten) -> None:
+def _add_names(db: Database, line: LineWritten) -> None:
     for name in names(line):
-        if phrase := spelling(name.phrase).strip():
-            key = max(phrase.split(), key=len)
+        longest = sorted(spelling(name.phrase).split(), key=len)[-1:]
+        for key in (name.kind == "title" and terms(name.phrase)) or longest:
             db.run(
                 "REPLACE INTO search_names VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (key, line.line, line.note, name.kind, name.phrase, name.of, name.who),
             )
-    if line.fact:
-        said = tokens(line.text)
-        row = _spaced([*said, *tokens("" if line.note in wording.TITLES else wording.title(line.note))])
-        until = str(wording.until(line.text) or "9999")
-        db.run(
-            "INSERT INTO search_facts VALUES (?, ?, ?, ?, ?, ?, ?);"
-            "INSERT INTO search_facts_index (rowid, tokens) VALUES (?, ?)",
-            (position, line.line, line.note, line.noted, until, len(said), row, position, row),
-        )
+
+
+def _add_fact(db: Database, line: Line) -> None:
+    said, position = tokens(line.text), line.event.position
+    titled = line.note not in wording.TITLES and not line.note.startswith(wording.DIARY)
+    row = _spaced([*said, *tokens(wording.title(line.note) if titled else "")])
+    until = str(wording.until(line.text) or "9999")
+    trust = 1 if line.owners else 0.55 if line.unconfirmed else 0.65 + 0.15 * line.said.confidence
+    db.run(
+        "INSERT INTO search_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?);"
+        "INSERT INTO search_facts_index (rowid, tokens) VALUES (?, ?)",
+        (position, line.id, line.note, line.said.noted, until, trust, len(said), row, position, row),
+    )
 
 
 def _spaced(found: list[str]) -> str:
@@ -129,7 +141,8 @@ def _remove(db: Database, table: str, condition: str, *values: object) -> None:
     for position, row in db.run(f"DELETE FROM {table} WHERE {condition} RETURNING position, tokens", values):
         db.run(
             f"INSERT INTO {table}_index ({table}_index, rowid, tokens) VALUES ('delete', ?, ?);"
-            "DELETE FROM search_vectors WHERE position = ?; DELETE FROM search_signs WHERE position = ?;"
+            "DELETE FROM search_vectors WHERE position = ?;"
+            "DELETE FROM search_signs WHERE fact IN (0, 1) AND position = ?;"
             "UPDATE search_state SET messages = messages - ?",
             (position, row, position, position, table == MESSAGES),
         )
@@ -153,7 +166,7 @@ def _clean_after_erasing(db: Database) -> None:
 
 PROJECTION = Projection(
     "search",
-    1,
+    2,
     _SCHEMA,
     (OwnerMessage, ModelReplied, MessageImported, LineWritten, LineDropped, ForgetAsked, ContentErased),
     _apply,

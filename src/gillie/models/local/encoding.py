@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from gillie.core.errors import ModelError
 from gillie.core.records import well_formed
+from gillie.models.local.catalogue import Entry
 from gillie.models.local.children import (
     IDLE_SECONDS,
     child_environment,
@@ -42,6 +43,14 @@ class Encoder:
             vectors += json.loads(answer)
         return vectors
 
+    def locate(self, name: str) -> Entry:
+        require_embeddings()
+        return self._store.encoder(name)
+
+    def is_ready(self) -> bool:
+        """Whether a request would be answered at once."""
+        return bool(self._child and self._child.returncode is None and not self._turn.locked())
+
     async def close(self) -> None:
         if child := self._child:
             self._child = None
@@ -68,8 +77,7 @@ class Encoder:
         return answer
 
     async def _start(self, name: str) -> asyncio.subprocess.Process:
-        require_embeddings()
-        entry = self._store.encoder(name)
+        entry = self.locate(name)
         idle = number_setting(self._environment, "GILLIE_LOCAL_IDLE_SECONDS", IDLE_SECONDS)
         try:
             return await asyncio.create_subprocess_exec(

@@ -1,0 +1,60 @@
+"""Reading one of the two full-text indexes, at a cost that does not grow with it."""
+
+import heapq
+import json
+from collections.abc import Iterable, Sequence
+
+from gillie.journal.database import Database
+
+POSTINGS = 24_000  # the most that one look reads, of all its terms together
+
+
+class Index:
+    """FTS5's own ranking reads every row that has any of the words, so it only serves as word lists here."""
+
+    def __init__(self, db: Database, table: str) -> None:
+        self._db, self._table = db, table
+
+    def counts(self, tokens: Iterable[str]) -> dict[str, int]:
+        """How many texts have each token. Those that none has are left out."""
+        query = f"SELECT term, doc FROM {self._table}_counts WHERE term IN (SELECT value FROM json_each(?))"
+        return dict(self._db.run(query, (json.dumps(list(tokens)),)))
+
+    def longer(self, start: str, limit: int) -> dict[str, int]:
+        """The same for the tokens that go on from `start`."""
+        query = f"SELECT term, doc FROM {self._table}_counts WHERE term >= ? AND term <= ? LIMIT ?"
+        return dict(self._db.run(query, (f"{start}a", f"{start}\U0010ffff", limit)))
+
+    def newest(self, match: str, limit: int) -> list[int]:
+        rows = f"SELECT rowid FROM {self._table}_index(?) ORDER BY rowid DESC LIMIT ?"
+        return list(
+            json.loads(self._db.value(f"SELECT json_group_array(rowid) FROM ({rows})", (match, limit)))
+        )
+
+    def best(self, weighted: Sequence[tuple[str, float]], limit: int, within: str = "") -> list[int]:
+        """The texts whose matches weigh most. Of a common word, only the newest texts are read."""
+        scores: dict[int, float] = {}
+        room, common = POSTINGS, []
+        also = f" AND {within}" if within else ""
+        for done, (match, weight) in enumerate(sorted(weighted, key=lambda each: -each[1])):
+            share = room // (len(weighted) - done)
+            found = self.newest(match + also, share)
+            room -= len(found)
+            if len(found) == share:
+                common.append(match)
+            for position in found:
+                scores[position] = scores.get(position, 0) + weight
+        best = [position for _, position in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
+        if common and len(weighted) > 1:  # an older text that has them together must not be missed
+            rarest = max(weighted, key=lambda each: each[1])[0]
+            best += self.newest(" AND ".join(list(dict.fromkeys([rarest, *common]))[:3]) + also, limit // 3)
+        return best
+
+
+def any_of(tokens: Iterable[str]) -> str:
+    """Tokens hold no quotes, so nothing in a query reaches FTS5 as syntax."""
+    return "(" + " OR ".join(f'"{token}"' for token in tokens) + ")"
+
+
+def all_of(tokens: Iterable[str]) -> str:
+    return "(" + " AND ".join(f'"{token}"' for token in tokens) + ")"
