@@ -105,7 +105,9 @@ async def test_a_conversation_goes_with_its_name_facts_snapshots_and_quotes(kern
 
 
 async def test_a_message_goes_with_its_run_and_what_was_learnt_from_it(kernel, notes):
-    [hit] = [hit for hit in await desk.search(kernel.app, "Quillfeather", 10) if hit["kind"] == "message"]
+    [hit] = [
+        hit for hit in await desk.search(kernel.app, "Quillfeather", 10) if hit["text"].startswith("Rem")
+    ]
     desk.forget(kernel.app, hit["id"])
     assert gone(kernel, "Quillfeath")
     assert not gone(kernel, "Morning to you")

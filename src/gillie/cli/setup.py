@@ -79,6 +79,8 @@ def _report(app: App, notices: Sequence[str], as_json: bool) -> None:
         print_json({"model": model, "notices": notices})
     else:
         print(plain("\n".join([*notices, f"Gillie now uses {model}."])))
+        if not app.memory.facts.name():
+            tell("To give your agent a name of its own: gillie memory name NAME")
 
 
 def _show(found: Json, as_json: bool) -> None:

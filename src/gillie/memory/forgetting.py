@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gillie.agent.conversations import Conversations
+from gillie.agent.conversations import Conversations, Run
 from gillie.core.errors import NotFound
 from gillie.core.events import CallChanged, Event, ModelReplied, OwnerMessage
 from gillie.core.records import new_id, well_formed
@@ -55,8 +55,8 @@ class Forgetting:
     def preview(self, asked: ForgetAsked) -> Report:
         return self._report(traces.follow(self._journal, asked))
 
-    def ask(self, asked: ForgetAsked) -> None:
-        """From now on no note, prompt or search has it."""
+    def ask(self, asked: ForgetAsked) -> traces.Traces:
+        """From now on no note has it, and no import brings it back."""
         found = traces.follow(self._journal, asked)
         marks = tuple(dict.fromkeys(mark for event in found.events for mark in _marks(event)))
         with self._memory.notes.changing("forgetting") as change:
@@ -64,25 +64,32 @@ class Forgetting:
             for line in self._lines.among(found.lines):
                 if self._lines.find(line.id):
                     change.drop(line)
+        return found
 
     def forget(self, asked: ForgetAsked) -> Report:
-        self.ask(asked)
-        return self._carry_out(self._pending()[asked.id])
+        found = self.ask(asked)
+        return self._carry_out(self._pending()[asked.id], found)
 
     def finish(self) -> None:
         """What had to wait for a run to end, or was cut off."""
+        running = {run.id for run in self._conversations.open_runs()}
         for asked in self._pending().values():
-            self._carry_out(asked)
+            if running.isdisjoint(self._memory.awaited.get(asked.id, ())):
+                self._carry_out(asked, traces.follow(self._journal, asked))
 
     def _pending(self) -> dict[str, ForgetAsked]:
         events = self._journal.select("position IN (SELECT position FROM memory_forgetting)")
         return {each.payload.id: each.payload for each in events if isinstance(each.payload, ForgetAsked)}
 
-    def _carry_out(self, asked: ForgetAsked) -> Report:
+    def _carry_out(self, asked: ForgetAsked, found: traces.Traces) -> Report:
+        """The search is long, so it locks others out only if they have said something since the last."""
         with self._memory.notes.changing("forgetting"):
-            found = traces.follow(self._journal, asked)
+            since = "SELECT 1 FROM events WHERE position > ? AND (conversation != '' OR type = ?)"
+            if self._journal.db.value(since, (found.head, LineWritten.type)):
+                found = traces.follow(self._journal, asked)
             report = self._report(found)
             if report.waits_for:
+                self._memory.awaited[asked.id] = [run.id for run in self._open_runs(found)]
                 return report
             snapshots = [
                 each.payload.snapshot for each in found.events if isinstance(each.payload, CallChanged)
@@ -98,16 +105,18 @@ class Forgetting:
     def _report(self, found: traces.Traces) -> Report:
         messages = sum(isinstance(each.payload, _MESSAGES) for each in found.events)
         versions = sum(isinstance(each.payload, LineWritten) for each in found.events)
-        # An open run has its prompt in memory, and would write what it holds all over again.
-        touched = {each.conversation for each in found.events}
-        waiting = [run.conversation for run in self._conversations.open_runs() if run.conversation in touched]
         return Report(
             facts=[line.text for line in self._lines.among(found.lines) if line.said.fact],
             messages=messages,
             others=len(found.events) - messages - versions,
             mentions=found.mentions,
-            waits_for=list(map(self._conversations.name, waiting)),
+            waits_for=[self._conversations.name(run.conversation) for run in self._open_runs(found)],
         )
+
+    def _open_runs(self, found: traces.Traces) -> list[Run]:
+        """Such a run has its prompt in memory, and would write what it holds all over again."""
+        touched = {each.conversation for each in found.events}
+        return [run for run in self._conversations.open_runs() if run.conversation in touched]
 
     def _with_copies(self, lines: list[Line]) -> Iterator[str]:
         """The same words in another note, or removed earlier."""

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from zoneinfo import ZoneInfo
 
-from gillie.core.errors import GillieError, TooLarge
+from gillie.core.errors import GillieError, StorageError, TooLarge
 from gillie.core.records import well_formed
 from gillie.home.locks import lock
 from gillie.journal.store import Journal
@@ -83,6 +83,8 @@ class Notes:
                 for _ in range(MOST_TRIES):
                     if self._sync_note(note):
                         break
+            except StorageError as error:  # which may pass while the file stays the same
+                self.faults[note] = "try again", str(error)
             except GillieError as error:
                 self.faults[note] = self.folder.stamp(note), str(error)
 

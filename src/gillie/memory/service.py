@@ -43,6 +43,7 @@ class Memory:
         copies: Copies,
     ) -> None:
         self.copies = copies
+        self.awaited: dict[str, list[str]] = {}  # by tombstone, the runs that were last seen to hold it up
         self.journal, self.settings, self.zone, self._scrub = journal, settings, zone, scrub
         self.notes = Notes(journal, zone, self.is_secret)
         self.lines, self.facts = self.notes.lines, Facts(self.notes, self.is_secret)

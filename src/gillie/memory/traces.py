@@ -30,6 +30,7 @@ _TIME_NOTE = re.compile(r"\((?:until|only in)[^)]*\)")
 
 @dataclass
 class Traces:
+    head: int  # the journal's position when they were found
     events: list[Event] = field(default_factory=list)
     lines: set[str] = field(default_factory=set)
     texts: list[str] = field(default_factory=list)  # that must be found nowhere afterwards
@@ -37,7 +38,7 @@ class Traces:
 
 
 def follow(journal: Journal, asked: ForgetAsked) -> Traces:
-    lines = Lines(journal)
+    lines, head = Lines(journal), journal.head()
     names = {*asked.lines, *_learnt_from(journal, lines, asked)}
     versions = [
         version
@@ -48,7 +49,7 @@ def follow(journal: Journal, asked: ForgetAsked) -> Traces:
     texts = {_TIME_NOTE.sub("", each.text).strip() for each in versions if each.said.fact}
     search = _Search(journal, asked, versions, named, sorted(texts))
     search.run()
-    return search.traces(names)
+    return search.traces(head, names)
 
 
 def _learnt_from(journal: Journal, lines: Lines, asked: ForgetAsked) -> Iterator[str]:
@@ -68,8 +69,9 @@ class _Search:
         named: Sequence[Event],
         texts: list[str],
     ) -> None:
-        self._journal, self._conversations, self._texts = journal, set(asked.conversations), texts
-        self._quotes = [each for each in map(wording.folded, texts) if len(each.encode()) >= SHORTEST_QUOTE]
+        self._journal, self._conversations = journal, set(asked.conversations)
+        self._texts = [text for text in texts if len(text.encode()) >= SHORTEST_QUOTE]
+        self._quotes = list(map(wording.folded, self._texts))
         self._gists = [gist(text) for text in texts]
         self._words = frozenset[str]().union(*self._gists)
         told = filter(None, map(journal.find, {asked.request, *(each.said.source for each in versions)}))
@@ -100,7 +102,7 @@ class _Search:
             if words & telling or self._mostly(words):
                 self._doom(event, step)
 
-    def traces(self, lines: set[str]) -> Traces:
+    def traces(self, head: int, lines: set[str]) -> Traces:
         """A reply goes together with its calls, since no model can read half a step."""
         for reply in [name for name in self._steps if name in self._doomed]:
             for position in self._steps[reply]:
@@ -109,7 +111,7 @@ class _Search:
             (each for each in self._doomed.values() if each.payload), key=lambda each: each.position
         )
         mentions = [each for each in self._mentions if each.id not in self._doomed]
-        return Traces(events, lines, self._texts, mentions)
+        return Traces(head, events, lines, self._texts, mentions)
 
     def _judge(self, event: Event, sources: Sequence[str], knew: bool) -> None:
         payload = event.payload

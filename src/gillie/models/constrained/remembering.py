@@ -8,7 +8,8 @@ _FACT = re.compile(r'^- (?:"(.*)" \(fact \w+, ([^,)]+).*|(.*))$', re.MULTILINE)
 _SURFACED = "[From your memory"
 _KEEP = re.compile("correction|remember|note|forget|mind|记住", re.IGNORECASE)
 _REQUEST = re.compile(
-    r"^\W*(?:(?:please|actually|correction|remember|note|don['’]t forget|keep in mind|that)\b\W*|请?记住\W*)+",
+    r"^\W*(?:(?:please|actually|correction|remember|note|don['’]t forget|keep in mind|that)\b\W*"
+    r"|请?记住\W*)+",
     re.IGNORECASE,
 )
 
