@@ -5,14 +5,15 @@ import os
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from gillie.core.errors import GillieError, NotFound, TooLarge
 from gillie.core.records import well_formed
 
-MOST_BYTES = 4_000_000_000  # of one file, unpacked
+MOST_BYTES = 4_000_000_000  # that one import reads, unpacked
 MOST_FILES = 200_000
 DEEPEST = 6  # folders
 # Text packs to a tenth or so. Only a bomb is this much smaller than what it unpacks to.
@@ -20,120 +21,140 @@ MOST_PACKING, SMALL_ENOUGH = 200, 20_000_000
 BLOCK = 1 << 20
 
 _CLUTTER = {"__MACOSX", ".git", "node_modules", ".venv", "venv", "__pycache__"}
-_UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError)
+_UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+
+
+class File(NamedTuple):
+    size: int
+    packed: int
+    open: Callable[[], contextlib.AbstractContextManager[IO[bytes]]]
+    path: Path | None = None  # where it is a file of its own on this computer
 
 
 class Bundle:
-    def __init__(self, path: Path, archive: zipfile.ZipFile | None, name: str) -> None:
-        self.path, self.name, self._archive = path, well_formed(name), archive
-        self.lone = archive is None and not path.is_dir()
-        self.bytes_read, self.bytes_expected = 0, 0
-        self._files = self._listing()
+    def __init__(self, name: str, files: Iterable[tuple[str, File]], *, lone: bool = False) -> None:
+        self.name, self.lone = well_formed(name), lone
+        self.files: dict[str, File] = {}
+        self._read, self._expected = 0, 0
+        for each, file in files:
+            self.files[unicodedata.normalize("NFC", well_formed(each))] = file
+            if len(self.files) > MOST_FILES:
+                raise TooLarge(f"{self.name} has over {MOST_FILES:,} files: name the export's own folder.")
 
     def names(self) -> list[str]:
         """The shallowest first."""
-        return sorted(self._files, key=lambda name: (name.count("/"), name))
+        return sorted(self.files, key=lambda name: (name.count("/"), name))
 
-    def size(self, name: str) -> int:
-        file = self._files[name]
-        with self._reading(name):
-            return file.stat().st_size if isinstance(file, Path) else file.file_size
-
-    def expect(self, names: list[str]) -> list[str]:
-        """Hold the files that are about to be read to the limits, and count them for the progress."""
-        sizes = {name: self.size(name) for name in names}
-        total = sum(sizes.values())
+    def expect(self, names: list[str], passes: int = 1) -> list[str]:
+        """Hold all that is about to be read to the limits, and measure the progress against it."""
+        total = sum(self.files[name].size for name in names)
+        if total > max(SMALL_ENOUGH, MOST_PACKING * sum(self.files[name].packed for name in names)):
+            raise TooLarge(
+                f"{self.name} unpacks to over {MOST_PACKING} times its size, which no real export does: "
+                "if you trust it, unpack it yourself and import the folder."
+            )
         if total > MOST_BYTES:
             raise TooLarge(
                 f"An import reads up to {MOST_BYTES // 10**9} GB, and {self.name} has "
                 f"{total / 10**9:,.1f} GB: split it, and import the parts one by one."
             )
-        if self._archive and total > max(SMALL_ENOUGH, MOST_PACKING * self.path.stat().st_size):
-            raise TooLarge(
-                f"{self.name} unpacks to over {MOST_PACKING} times its size, which no real export does: "
-                "if you trust it, unpack it yourself and import the folder."
-            )
-        self.bytes_expected += total
+        self._read, self._expected = 0, total * passes
         return names
 
+    def progress(self) -> float:
+        return min(self._read / (self._expected or 1), 1)
+
     def blocks(self, name: str) -> Iterator[bytes]:
-        with self._reading(name), self._open(name) as stream:
-            while block := stream.read(BLOCK):
-                self.bytes_read += len(block)
-                yield block
-
-    def _open(self, name: str) -> IO[bytes]:
-        file = self._files[name]
-        if isinstance(file, Path):
-            return file.open("rb")
-        assert self._archive
-        if file.flag_bits & 1:
-            raise GillieError(f"{self.name} has a password: unpack it yourself, and import the folder.")
-        # Only these two stop at the size that the ZIP states, without unpacking more into memory first.
-        if file.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise GillieError(f"{self.name} is packed in a rare way: unpack it, and import the folder.")
-        return self._archive.open(file)
-
-    @contextlib.contextmanager
-    def _reading(self, name: str) -> Iterator[None]:
         try:
-            yield
+            with self.files[name].open() as stream:
+                while block := stream.read(BLOCK):
+                    self._read += len(block)
+                    yield block
         except _UNREADABLE as error:
             cause = getattr(error, "strerror", None) or "it is damaged"
             raise GillieError(f"Gillie cannot read {name} ({cause}): check it, or fetch it anew.") from error
 
-    def _listing(self) -> dict[str, Path | zipfile.ZipInfo]:
-        found: dict[str, Path | zipfile.ZipInfo] = {}
-        entries = _members(self._archive) if self._archive else _files_in(self.path)
-        for name, file in [(self.name, self.path)] if self.lone else entries:
-            found[unicodedata.normalize("NFC", well_formed(name))] = file
-            if len(found) > MOST_FILES:
-                raise TooLarge(f"{self.name} has over {MOST_FILES:,} files: name the export's own folder.")
-        return found
-
 
 @contextlib.contextmanager
-def opened(path: Path, name: str = "") -> Iterator[Bundle]:
-    """`name` is what the owner knows it by, where the file is only a copy."""
-    name = name or path.resolve().name
+def at(path: Path) -> Iterator[Bundle]:
     with contextlib.ExitStack() as stack:
         try:
-            archive = stack.enter_context(zipfile.ZipFile(path)) if _is_zip(path, name) else None
-        except FileNotFoundError:
+            name = path.resolve(strict=True).name
+            if path.is_dir():
+                next(path.iterdir(), None)  # one that cannot be listed would pass for empty
+                bundle = Bundle(name, _files_in(path))
+            elif path.is_file():
+                bundle = of(stack.enter_context(path.open("rb")), path.name)
+            else:
+                raise GillieError(f"{path} is no ordinary file or folder: save the export to a file first.")
+        except (FileNotFoundError, NotADirectoryError, ValueError, RuntimeError):
             raise NotFound(f"There is no file or folder {path}: check the path.") from None
-        except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
-            raise GillieError(f"{name} is a damaged or unfinished ZIP: download it again.") from None
         except OSError as error:
             raise GillieError(f"Gillie cannot read {path} ({error.strerror}): check the path.") from None
-        yield Bundle(path, archive, name)
+        yield bundle
 
 
-def _is_zip(path: Path, name: str) -> bool:
-    path.stat()
-    if path.is_dir():
-        next(path.iterdir(), None)  # one that cannot be listed would pass for empty
-        return False
-    if not path.is_file():
-        raise GillieError(f"{name} is no ordinary file or folder: save the export to a file first.")
-    with path.open("rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+def of(stream: IO[bytes], name: str) -> Bundle:
+    """`name` is what the owner knows the file by."""
+
+    def rewound() -> contextlib.nullcontext[IO[bytes]]:
+        stream.seek(0)
+        return contextlib.nullcontext(stream)
+
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
+        return Bundle(name, [(name, File(size, size, rewound))], lone=True)
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (*_UNREADABLE, ValueError):
+        archive = None
+    # Files that share their bytes are another kind of bomb.
+    if archive is None or sum(each.compress_size for each in archive.infolist()) > size:
+        raise GillieError(f"{name} is a damaged or unfinished ZIP: download it again.")
+    return Bundle(name, _members(archive))
 
 
-def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+def _members(archive: zipfile.ZipFile) -> Iterator[tuple[str, File]]:
     for member in archive.infolist():
         name = member.filename
         if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         path = PurePosixPath(name.replace("\\", "/").lstrip("/"))
-        if path.parts and not name.endswith(("/", "\\")) and not _CLUTTER.intersection(path.parts):
-            yield str(path), member
+        if not (name.endswith(("/", "\\")) or _CLUTTER.intersection(path.parts) or _is_shadow(path.name)):
+            yield str(path), File(member.file_size, member.compress_size, partial(_unpack, archive, member))
 
 
-def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & 1:
+        raise GillieError("That ZIP has a password: unpack it yourself, and import the folder.")
+    # Only these two stop at the size that the ZIP states, without unpacking more into memory first.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise GillieError("That ZIP is packed in a rare way: unpack it yourself, and import the folder.")
+    return archive.open(member)
+
+
+def _files_in(folder: Path) -> Iterator[tuple[str, File]]:
     for parent, folders, names in os.walk(folder, followlinks=True):
-        within = Path(parent).relative_to(folder)
-        folders[:] = [name for name in folders if name not in _CLUTTER and len(within.parts) < DEEPEST]
-        for name in names:
-            if (path := Path(parent, name)).is_file():
-                yield (within / name).as_posix(), path
+        within, real = Path(parent).relative_to(folder), Path(parent).resolve()
+        folders[:] = [
+            name
+            for name in folders
+            if name not in _CLUTTER and len(within.parts) < DEEPEST
+            if not real.is_relative_to(os.path.realpath(real / name))  # a link back up leads in a circle
+        ]
+        for path in (Path(parent, name) for name in names if not _is_shadow(name)):
+            with contextlib.suppress(OSError):  # a running agent's files come and go
+                if path.is_file():
+                    size = path.stat().st_size
+                    yield (within / path.name).as_posix(), File(size, size, partial(_open, path), path)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _is_shadow(name: str) -> bool:
+    """macOS puts one beside each file that it copies to a foreign disk."""
+    return name.startswith("._")

@@ -10,9 +10,11 @@ from gillie.memory.importers.bundle import Bundle
 class Place(NamedTuple):
     file: str
     line: int = 0  # 0 for the whole file
+    name: str = ""  # of the conversation or job, since a whole export may be one line
 
 
 class Message(NamedTuple):
+    place: Place
     id: str
     conversation: str  # what the export knows it by
     title: str
@@ -25,6 +27,7 @@ class Fact(NamedTuple):
     place: Place
     note: str
     text: str
+    under: str = ""  # the headings that give it its meaning
     noted: float = 0
 
 

@@ -1,4 +1,4 @@
-"""Text, lines and JSON from files in any encoding, a piece at a time, since one file may be huge."""
+"""Text and JSON from files in any encoding, a piece at a time, since one file may be huge."""
 
 import codecs
 import itertools
@@ -16,13 +16,22 @@ from gillie.text.decoding import WIDE, decode, detect_encoding, is_text
 LONGEST_RECORD = 100_000_000  # characters: one line, or one conversation
 
 _DECODER = json.JSONDecoder(strict=False)  # some writers leave tabs and line breaks bare
-_BETWEEN = re.compile(r"[\s,\ufeff\x00\x1a\x1e]*")
-# No encoding has these within a character, so text can be cut after one.
+_SIGN = re.compile(r"[^\s,\ufeff\x00\x1a\x1e]")
+_LINE_END = re.compile("\n")
+# No code page has these within a character, so text can be cut before one.
 _BOUNDARIES = (b"\n", b"\r", b'"', b" ")
 
 
+class NotText(GillieError):
+    pass
+
+
+class _Invalid(Exception):
+    """Its text is the reason for passing a record over."""
+
+
 def pieces(bundle: Bundle, name: str) -> Iterator[str]:
-    """With "\\n" for every line end."""
+    """With one kind of line end."""
     held = ""
     for piece in _decoded(bundle, name):
         piece = held + piece
@@ -32,17 +41,16 @@ def pieces(bundle: Bundle, name: str) -> Iterator[str]:
 
 def _decoded(bundle: Bundle, name: str) -> Iterator[str]:
     blocks = bundle.blocks(name)
-    first = next(blocks, b"")
-    if first and not is_text(first):
-        raise GillieError(f"{name} is not text: give the export as it came, as a ZIP, a folder or JSON.")
-    if (encoding := detect_encoding(first)) in WIDE:
-        wide = codecs.iterdecode(itertools.chain([first], blocks), encoding, "replace")
+    rest = next(blocks, b"")
+    if rest and not is_text(rest):
+        raise NotText(f"{name} is not text: give the export as it came, as a ZIP, a folder or its JSON file.")
+    if (encoding := detect_encoding(rest)) in WIDE:
+        wide = codecs.iterdecode(itertools.chain([rest], blocks), encoding, "replace")
         yield next(wide, "").removeprefix("\ufeff")
         yield from wide
         return
-    rest = first
     for block in blocks:
-        cut = next((at + 1 for sign in _BOUNDARIES if (at := rest.rfind(sign)) >= 0), 0)
+        cut = next((at for sign in _BOUNDARIES if (at := rest.rfind(sign)) > 0), 0)
         yield decode(rest[:cut])
         rest = rest[cut:] + block
         if len(rest) > LONGEST_RECORD:
@@ -50,21 +58,51 @@ def _decoded(bundle: Bundle, name: str) -> Iterator[str]:
     yield decode(rest)
 
 
-def records(bundle: Bundle, name: str) -> Iterator[tuple[Place, Json] | PassedOver]:
-    """The objects of JSON Lines or of one JSON list, however they are spread over lines."""
-    cursor = _Cursor(pieces(bundle, name), name)
+def records(bundle: Bundle, name: str, wrapper: str = "") -> Iterator[tuple[Place, Json] | PassedOver]:
+    """The objects of JSON Lines or of a JSON list, which may stand under the key `wrapper`."""
+    cursor, lists = _Cursor(pieces(bundle, name), name), 0
     while sign := cursor.next_sign():
         place = Place(name, cursor.line)
         if sign in "[]":
+            lists = max(lists + (1 if sign == "[" else -1), 0)
             cursor.advance(cursor.at + 1)
-        elif sign != "{":
-            cursor.skip_record()
-            yield PassedOver(place, "it is not a JSON object")
-        elif isinstance(value := cursor.value(), dict):
-            yield place, value
-        else:
-            cursor.skip_record()
-            yield PassedOver(place, value)
+            continue
+        try:
+            value = cursor.value() if sign == "{" or lists else cursor.skip_to(_LINE_END)
+        except _Invalid as error:
+            lists *= cursor.skip_record()
+            yield PassedOver(place, str(error))
+            continue
+        inner = value.get(wrapper) if wrapper and isinstance(value, dict) else None
+        for each in inner if isinstance(inner, list) else [value]:
+            yield (place, each) if isinstance(each, dict) else PassedOver(place, "it is not a JSON object")
+    if lists:
+        yield PassedOver(Place(name, cursor.line), "the file ends early, so more may be missing")
+
+
+def scalar(value: object) -> str:
+    """A string or a number as text, and nothing for anything else."""
+    if isinstance(value, float) and value.is_integer():  # as a data frame writes whole numbers
+        value = int(value)
+    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+
+
+def table(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def words(content: object) -> str:
+    """Of a message's content, which is text or a list of parts. Only some parts are text."""
+    spoken = (None, "text", "input_text", "output_text")
+    parts = (
+        scalar(part.get("text")) * (part.get("type") in spoken) if isinstance(part, dict) else scalar(part)
+        for part in (content if isinstance(content, list) else [content])
+    )
+    return "\n\n".join(part for part in parts if part.strip())
 
 
 class _Cursor:
@@ -73,40 +111,42 @@ class _Cursor:
         self.text, self.at, self.line = "", 0, 1
 
     def next_sign(self) -> str:
-        while True:
-            self.advance(_BETWEEN.match(self.text, self.at).end())  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self._fill():
-                return self.text[self.at : self.at + 1]
+        return self.text[self.at] if self.skip_to(_SIGN) else ""
 
     def advance(self, to: int) -> None:
         self.line += self.text.count("\n", self.at, to)
         self.at = to
 
     def value(self) -> Any:
-        """The object that starts here, or why it cannot be read."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.text, self.at)
             except json.JSONDecodeError as error:
-                cut_off = error.msg.startswith("Unterminated") or len(self.text) - error.pos < 16
-                if not (cut_off and self._fill()):
-                    ends = error.msg.startswith("Unterminated") or error.pos >= len(self.text.rstrip())
-                    return "the file ends in the middle of it" if ends else "it is not valid JSON"
+                in_string = error.msg.startswith("Unterminated")
+                if (in_string or len(self.text) - error.pos < 16) and self._fill():
+                    continue
+                if in_string or error.pos >= len(self.text):
+                    raise _Invalid("the file ends in the middle of it, so more may be missing") from None
+                raise _Invalid("it is not valid JSON, so the rest of its line was not read") from None
             except (ValueError, RecursionError):
-                return "it is not valid JSON"
-            else:
-                self.advance(end)
-                return value
+                raise _Invalid("it is not valid JSON, so the rest of its line was not read") from None
+            self.advance(end)
+            return value
 
-    def skip_record(self) -> None:
+    def skip_record(self) -> bool:
         """To the next line that starts an object, and is indented no more than this one."""
         before = self.text[max(0, self.at - 40) : self.at].rpartition("\n")[2]
-        start = re.compile(rf"\n[ \t]{{0,{len(before) if before.isspace() else 0}}}(?=\{{)")
-        while not (found := start.search(self.text, self.at)):
+        return self.skip_to(re.compile(rf"\n[ \t]{{0,{len(before) * before.isspace()}}}\{{"))
+
+    def skip_to(self, pattern: re.Pattern[str]) -> bool:
+        """Or else to the end."""
+        while not (found := pattern.search(self.text, self.at)):
             self.advance(max(self.at, len(self.text) - 50))
             if not self._fill():
-                return self.advance(len(self.text))
-        return self.advance(found.end())
+                self.advance(len(self.text))
+                return False
+        self.advance(found.start())
+        return True
 
     def _fill(self) -> bool:
         """Doubles what is held, so that a long record is parsed only a few times over."""
@@ -116,10 +156,11 @@ class _Cursor:
         more, size = [], 0
         for piece in self._source:
             more.append(piece)
-            if (size := size + len(piece)) > held:
+            if (size := size + len(piece)) > min(held, LONGEST_RECORD - held):
                 break
-        kept = max(0, self.at - 40)
-        self.text, self.at = "".join([self.text[kept:], *more]), self.at - kept
+        if size:
+            kept = max(0, self.at - 40)
+            self.text, self.at = "".join([self.text[kept:], *more]), self.at - kept
         return size > 0
 
 
@@ -128,10 +169,3 @@ def _too_long(name: str) -> TooLarge:
         f"One record may have {LONGEST_RECORD // 10**6} million characters, and {name} has a longer one: "
         "take it out, then import again."
     )
-
-
-def scalar(value: object) -> str:
-    """A string or a number as text, and nothing for anything else."""
-    if isinstance(value, float) and value.is_integer():  # as a data frame writes whole numbers
-        value = int(value)
-    return str(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""

@@ -13,12 +13,14 @@ MOST_LISTED = 1_000
 class Report:
     kind: str
     preview: bool
+    warning: str = ""
     messages: int = 0
     conversations: set[str] = field(default_factory=set)
     notes: Counter[str] = field(default_factory=Counter)  # new facts, by note
     events: int = 0  # of a Gillie export
     known: int = 0  # here already, or brought before
     forgotten: int = 0
+    change: str = ""  # that `memory undo` takes the new facts back by
     passed_over: list[PassedOver] = field(default_factory=list)
     reasons: Counter[str] = field(default_factory=Counter)
 
@@ -27,6 +29,9 @@ class Report:
         # Each reason is listed at least once, however often another came before it.
         if len(self.passed_over) < MOST_LISTED or self.reasons[reason] == count:
             self.passed_over.append(PassedOver(place, reason))
+
+    def found_any(self) -> bool:
+        return bool(self.messages or self.notes or self.events or self.known or self.forgotten)
 
     def as_json(self) -> Json:
         return {
@@ -39,8 +44,10 @@ class Report:
             "events": self.events,
             "known": self.known,
             "forgotten": self.forgotten,
+            "change": self.change,
+            "warning": self.warning,
             "passed_over": [
-                {"file": place.file, "line": place.line or None, "reason": reason}
+                {"file": place.file, "line": place.line or None, "name": place.name[:200], "reason": reason}
                 for place, reason in self.passed_over
             ],
             "passed_over_count": self.reasons.total(),

@@ -1,0 +1,1 @@
+"""Taking in an export of Gillie's own, whose events keep their ids, authors and chains."""
