@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.memories import add, facts, overhear, tell
 from tests.support.browser import DESKTOP, PHONE
 from tests.support.scripted import Say, call
 
@@ -16,6 +17,7 @@ TOPICS = (
     "secrets",
     "activity",
     "recipients",
+    "data",
     "limits",
     "search",
     "region",
@@ -23,7 +25,7 @@ TOPICS = (
 )
 
 
-@pytest.mark.parametrize(
+in_both_extremes = pytest.mark.parametrize(
     "options",
     [
         PHONE | {"viewport": {"width": 320, "height": 640}, "color_scheme": "light", "locale": "en-US"},
@@ -31,6 +33,9 @@ TOPICS = (
     ],
     ids=["small-light-english", "wide-dark-chinese"],
 )
+
+
+@in_both_extremes
 def test_every_page_passes_axe_and_fits_the_screen(visit, daemon, model, options):
     app = visit(daemon, **options).sign_in()
     expect(app.page.locator(".welcome")).to_be_visible()
@@ -60,11 +65,44 @@ def test_every_page_passes_axe_and_fits_the_screen(visit, daemon, model, options
 
     for place in ("", *TOPICS, f"activity/{first['id']}"):
         app.go(f"settings/{place}")
-        expect(app.page.locator(".page :is(.card, .choice)").first).to_be_visible()
+        expect(app.page.locator(".page :is(.card, .choice, .empty)").first).to_be_visible()
         expect(app.page.locator(".busy")).to_have_count(0)
         for adder in app.page.locator(".page button:has(.icon-plus)").all():
             adder.click()
         assert (place, app.audit()) == (place, [])
+
+
+@in_both_extremes
+def test_the_library_passes_axe_and_fits_the_screen(visit, daemon, gillie, model, new_site, options):
+    app = visit(daemon, **options).sign_in()
+
+    def check(place, *clicks):
+        app.go(f"library/{place}")
+        for selector in clicks:
+            app.page.locator(selector).first.click()
+        expect(app.page.locator(".page > :not(.back, .busy, .search)").first).to_be_visible()
+        expect(app.page.locator(".busy")).to_have_count(0)
+        assert (place, app.audit()) == (place, [])
+
+    for place in ("", "note/SOUL.md", "review", "history", "files", "conversations", "import", "export"):
+        check(place)
+
+    daemon.http.put("/api/name", json={"name": LONG[:40]}).raise_for_status()
+    mine = add(daemon, f"{LONG} (only in: {LONG}) (until 2020-01-01)")
+    add(daemon, "Plays the oboe", person=LONG[:60])
+    tell(daemon, model, LONG, f"Not {LONG}", replaces=mine["id"])
+    overhear(daemon, model, new_site(), f"{LONG} is outside", "Parking is free")
+    (gillie.workspace / f"{LONG}.md").write_text(REPLY)
+    theirs = facts(daemon)[f"Not {LONG}"]["id"]
+    check("", ".page button:has(.icon-plus)")
+    app.page.get_by_role("searchbox").fill(LONG)
+    expect(app.page.locator(".entry .links").first).to_be_visible()
+    assert app.audit() == []
+    for place in ("text/MEMORY.md", f"fact/{theirs}", "review", "history", "files", f"file/{LONG}.md"):
+        check(place)
+    check("note/MEMORY.md", ".known .icon-pencil", ".known:last-child .icon-trash", ".removal p")
+    check(f"forget/fact/{theirs}")
+    check(f"forget/fact/{theirs}", "button.danger", "h2.summary")
 
 
 def test_the_menu_and_a_calls_details_work_by_keyboard(visit, daemon, model):
@@ -84,5 +122,5 @@ def test_the_menu_and_a_calls_details_work_by_keyboard(visit, daemon, model):
     assert app.audit() == []
     keys.press("Tab")
     keys.press("Enter")
-    expect(app.page.get_by_role("heading", level=1)).to_have_text("Settings")
+    expect(app.page.get_by_role("heading", level=1)).to_have_text("Library")
     expect(app.page.get_by_role("dialog")).to_be_hidden()

@@ -72,6 +72,9 @@ export interface Settings {
   };
   sandbox: { enabled: boolean };
   limits: Limits;
+  memory: { learn: boolean };
+  backups: { daily: boolean };
+  retention: { tool_results_days: number; screenshots_days: number; caches_days: number };
   policy: Policy;
   search: { provider: "duckduckgo" | "searxng" | "brave"; url: string };
 }
@@ -139,6 +142,15 @@ export interface UndoStep {
   target: string;
   outcome: "reversed" | "conflict" | "irreversible" | "failed";
   detail: string;
+}
+
+export interface Backups {
+  backups: { name: string; time: string; reason: string; bytes: number }[];
+  failure: string;
+  encrypted: boolean;
+  key_place: "keyring" | "passphrase" | "file" | null;
+  key_shown: boolean;
+  set_aside: string[];
 }
 
 export interface Finding {

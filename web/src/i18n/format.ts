@@ -28,7 +28,15 @@ function dated(time: string | number, options: Intl.DateTimeFormatOptions, tag =
 export const clock = (time: string | number) => dated(time, { timeStyle: "short" });
 export const exactClock = (time: string) => dated(time, { timeStyle: "medium" });
 export const day = (time: string) => dated(time, { dateStyle: "full" });
-export const date = (time: string) => dated(time, { dateStyle: "medium" });
+/** With its year, unless that is this one. */
+export function date(time: string): string {
+  const year = (of: string | number) => dated(of, { year: "numeric" });
+  return dated(time, {
+    year: year(time) === year(Date.now()) ? undefined : "numeric",
+    month: "short",
+    day: "numeric",
+  });
+}
 /** For YYYY-MM-DD, which is the same day in every zone. */
 export const calendarDay = (text: string) =>
   Number.isNaN(Date.parse(text)) ? text : dated(text, { dateStyle: "medium", timeZone: "UTC" });

@@ -71,6 +71,8 @@ function Shelves({ notes }: { notes: NoteSummary[] }) {
       <Section title={words.keeping}>
         <ul class="card rows plain">
           {page("history", "clock")}
+          {page("import", "in")}
+          {page("export", "out")}
           {page("conversations", "trash")}
         </ul>
       </Section>

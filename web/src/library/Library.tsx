@@ -17,6 +17,8 @@ import { NoteText } from "./memory/NoteText.tsx";
 import { Removal } from "./memory/Removal.tsx";
 import { ReviewPage } from "./memory/Review.tsx";
 import { Why } from "./memory/Why.tsx";
+import { ExportPage } from "./moving/ExportPage.tsx";
+import { ImportPage } from "./moving/ImportPage.tsx";
 import { l } from "./words.ts";
 import "../styles/library.css";
 
@@ -33,7 +35,7 @@ const nameOfPath = (path: string) => path === WORKSPACE ? l().pages.files.name :
 const LEAVES: Record<string, (...parts: string[]) => Leaf> = {
   note: (note = "") => ({ title: noteName(note), body: <NotePage note={note} /> }),
   text: (note = "") => ({ title: l().note.asText, body: <NoteText note={note} />, back: toNote(note) }),
-  fact: (id = "") => ({ title: l().why.title, body: <Why id={id} /> }),
+  fact: (id = "") => ({ title: l().why.page, body: <Why id={id} /> }),
   review: () => ({ title: l().pages.review.name, body: <ReviewPage /> }),
   history: (note = ALL_NOTES, before = "") => ({
     title: l().pages.history.name,
@@ -42,6 +44,8 @@ const LEAVES: Record<string, (...parts: string[]) => Leaf> = {
   }),
   conversations: () => ({ title: l().pages.conversations.name, body: <Conversations /> }),
   forget: (kind = "", id = "") => ({ title: l().forget.title, body: <Forget kind={kind} id={id} /> }),
+  import: () => ({ title: l().pages.import.name, body: <ImportPage /> }),
+  export: () => ({ title: l().pages.export.name, body: <ExportPage /> }),
   files: (path = WORKSPACE, offset = "0") => ({
     title: nameOfPath(path),
     body: <Folder path={path} offset={Number(offset) || 0} />,

@@ -112,3 +112,35 @@ export interface FilePreview {
   cut: boolean;
   problem: string;
 }
+
+export type ImportKind = "chatgpt" | "claude" | "openclaw" | "hermes" | "nanobot" | "transcript" | "gillie";
+
+export interface ImportReport {
+  messages: number;
+  conversations: number;
+  facts: number;
+  notes: Record<string, number>;
+  events: number;
+  known: number;
+  forgotten: number;
+  warning: string;
+  passed_over: { file: string; line: number | null; name: string; reason: string }[];
+  passed_over_count: number;
+  reasons: Record<string, number>;
+}
+
+export interface Import {
+  id: string;
+  kind: ImportKind;
+  name: string;
+  state: "reading" | "ready" | "importing" | "done" | "failed";
+  progress: number;
+  report: ImportReport | null;
+  error: string;
+}
+
+export interface Imports {
+  /** `path` is where that agent was found on the daemon's computer, if it was. */
+  kinds: { kind: ImportKind; path: string }[];
+  current: Import | null;
+}

@@ -11,6 +11,7 @@ import { Icon, type IconName } from "../ui/Icon.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Activity } from "./Activity.tsx";
+import { Data } from "./data/Data.tsx";
 import { Health } from "./Health.tsx";
 import { Limits } from "./Limits.tsx";
 import { Models } from "./Models.tsx";
@@ -33,6 +34,7 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   secrets: { icon: "key", Body: Secrets },
   activity: { icon: "clock", Body: Activity },
   recipients: { icon: "out", Body: Recipients },
+  data: { icon: "folder", Body: Data },
   limits: { icon: "gauge", Body: Limits },
   search: { icon: "search", Body: Search },
   region: { icon: "globe", Body: Region },

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n/index.ts";
 import { useTask } from "../state/hooks.ts";
-import { Choice, Form, TextField, type TextProps } from "../ui/Form.tsx";
+import { Check, Choice, Form, TextField, type TextProps } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem, Sentence } from "../ui/Note.tsx";
 import { fixedBy, save } from "./store.ts";
@@ -74,6 +74,15 @@ export function useChoice<Value>(saved: Value, store: (value: Value) => Promise<
     setWanted((now) => now === value ? undefined : now);
   }
   return { task, value: wanted ?? saved, onValue };
+}
+
+export function CheckSetting({ name, label, value }: { name: string; label: string; value: boolean }) {
+  const { task, ...choice } = useChoice(value, (next) => save(name, next));
+  return (
+    <Saving task={task} name={name}>
+      <Check label={label} checked={choice.value} disabled={!!fixedBy(name)} onValue={choice.onValue} />
+    </Saving>
+  );
 }
 
 interface ChoiceProps<Value extends string> {

@@ -91,11 +91,21 @@ export function TextArea({ label, hint, value, required, onValue }: TextProps) {
 }
 
 export function Check(
-  { label, checked, onValue }: { label: string; checked: boolean; onValue(checked: boolean): void },
+  { label, checked, disabled, onValue }: {
+    label: string;
+    checked: boolean;
+    disabled?: boolean;
+    onValue(checked: boolean): void;
+  },
 ) {
   return (
     <label class="check">
-      <input type="checkbox" checked={checked} onChange={(event) => onValue(event.currentTarget.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        disabled={disabled}
+        onChange={(event) => onValue(event.currentTarget.checked)}
+      />
       {label}
     </label>
   );

@@ -58,6 +58,8 @@ export const kernel: typeof english = {
     "sandbox": "沙箱",
     "undo": "撤销",
     "memory": "记忆",
+    "search": "记忆搜索",
+    "backups": "备份",
     "routes": "模型可见范围",
     "model": "模型",
     "other models": "其他模型",

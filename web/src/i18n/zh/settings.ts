@@ -9,6 +9,7 @@ export const settings: typeof english = {
       secrets: { name: "密钥", about: "它能用，却看不到" },
       activity: { name: "活动记录", about: "做过的每件事、每一步" },
       recipients: { name: "数据去向", about: "哪些模型和网站收到了什么" },
+      data: { name: "你的数据", about: "备份、学习和保留期限" },
       limits: { name: "限额与花费", about: "能做到哪一步，花了多少钱" },
       search: { name: "网页搜索", about: "去哪里查资料" },
       region: { name: "语言与时区", about: "简体中文、English" },

@@ -1,6 +1,7 @@
 // A fact's words, and what there is to know of it at a glance.
 
 import { calendarDay, date, today } from "../../i18n/format.ts";
+import { lookUp } from "../../i18n/index.ts";
 import { agentName } from "../../state/daemon.ts";
 import { factLink } from "../../state/route.ts";
 import { Exact } from "../../ui/Exact.tsx";
@@ -10,11 +11,13 @@ import { l } from "../words.ts";
 import { noteName } from "./notes.ts";
 import { partsOf } from "./wording.ts";
 
+export const importedFrom = (kind: string) => l().whose.import(lookUp(l().kinds, kind)?.name ?? kind);
+
 export function whose({ author, by, confirmed }: Fact): string {
   const words = l().whose;
   if (author === "owner") return words.owner;
   return dotted(
-    author === "model" ? words.model(agentName.value) : words.import(by),
+    author === "model" ? words.model(agentName.value) : importedFrom(by),
     confirmed && words.confirmed,
   );
 }

@@ -75,6 +75,7 @@ function Preview({ kind, found }: { kind: Kind; found: Forgetting }) {
           <Excerpt text={kind === "conversation" ? titled(found.subject) : found.subject} />
         </div>
       )}
+      {found.facts.length > 1 && kind === "fact" && <h3 class="eyebrow">{words.versions}</h3>}
       {found.facts.length > 0 && kind !== "fact" && <h3 class="eyebrow">{words.learnt}</h3>}
       {found.facts.length > 0 && (
         <ul class="card rows plain">

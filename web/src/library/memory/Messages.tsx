@@ -2,12 +2,14 @@
 
 import { useState } from "preact/hooks";
 import { date } from "../../i18n/format.ts";
+import { lookUp } from "../../i18n/index.ts";
 import { agentName, nameOf } from "../../state/daemon.ts";
 import { replayLink } from "../../state/route.ts";
 import { at } from "../addresses.ts";
 import { dotted } from "../Row.tsx";
 import type { Message } from "../types.ts";
 import { l } from "../words.ts";
+import { importedFrom } from "./FactText.tsx";
 
 const SHORT = 320; // characters
 
@@ -23,12 +25,13 @@ export function Messages({ messages }: { messages: Message[] }) {
 function MessageRow({ text, time, event, conversation, title, run, origin, speaker }: Message) {
   const words = l().message;
   if (text === null) return <li class="entry muted">{words.forgotten}</li>;
-  const who = origin ? speaker : speaker === "agent" ? agentName.value : speaker && words.you;
+  const roles = { owner: words.you, user: words.you, agent: agentName.value, assistant: words.assistant };
+  const who = speaker && (lookUp(roles, speaker) ?? speaker);
   return (
     <li class="entry">
       <Excerpt text={text} />
       <p class="marks">
-        {dotted(who, origin ? title : nameOf(conversation), origin && l().whose.import(origin), date(time))}
+        {dotted(who, origin ? title : nameOf(conversation), origin && importedFrom(origin), date(time))}
       </p>
       <p class="links">
         {run && <a href={replayLink(run)}>{words.run}</a>}

@@ -28,16 +28,16 @@ export function NotePage({ note }: { note: string }) {
         <>
           <p class="hint">{words.about[kind](agentName.value)}</p>
           {fault && <Notice tone="problem" text={fault} />}
-          <Facts lines={worthShowing(lines)} empty={<p class="empty">{words.empty[kind]}</p>} />
-          <p role="status" class={outcome === "known" ? "hint" : "unseen"}>
-            {outcome && t().memory.outcomes[outcome]}
-          </p>
           <div class="adders">
             <Adder label={words.add}>{(close) => <FactForm onSubmit={add} onClose={close} />}</Adder>
             {kind === "soul" && (
               <Adder label={words.rename} icon="pencil">{(close) => <Rename onClose={close} />}</Adder>
             )}
           </div>
+          <p role="status" class={outcome ? "hint" : "unseen"}>
+            {outcome && t().memory.outcomes[outcome]}
+          </p>
+          <Facts lines={worthShowing(lines)} empty={<p class="empty">{words.empty[kind]}</p>} />
           <p class="links">
             <a href={at("text", note)}>{words.asText}</a>
             <a href={at("history", note)}>{l().pages.history.name}</a>

@@ -32,7 +32,7 @@ export function ReviewPage() {
           </p>
           {proposals.length > 0 && <Proposals proposals={proposals} onSettled={onSettled} />}
           {count > 0 && (
-            <div>
+            <div class="apart">
               <h2>{words.unconfirmed}</h2>
               <p class="hint">{words.unconfirmedAbout}</p>
             </div>

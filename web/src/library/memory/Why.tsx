@@ -52,6 +52,7 @@ function Reasons({ fact }: { fact: Grounds }) {
   return (
     <>
       {fact.current && fact.unconfirmed && <Note tone="warning" text={words.unconfirmed} />}
+      <h2 class="apart">{words.title}</h2>
       <Origin fact={fact} />
       {fact.current && fact.author !== "owner" && !fact.confirmed && !fact.unconfirmed && (
         <Vouch fact={fact} />
