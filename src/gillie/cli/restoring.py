@@ -52,6 +52,8 @@ async def restore(
 
     Parameters
     ----------
+    file
+        One that gillie backup has made, here or on another computer.
     latest
         In place of a file, the newest automatic backup that is whole.
     recovery_key
@@ -158,7 +160,7 @@ def _warnings(home: Home, restored: restoring.Restored) -> Iterator[str]:
     if restored.new_key:
         yield "This home's recovery key is now that of the backup."
     if home.encrypted and Keys(home).place() == "file":
-        yield protection(home)
+        yield f"The restored home is encrypted. {protection(home)}"
 
 
 def _sentences(report: Report) -> Iterator[str]:

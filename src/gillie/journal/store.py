@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from gillie.core.errors import StorageError
-from gillie.core.events import PAYLOADS, ContentErased, ContentTrimmed, Event, Payload
+from gillie.core.events import PAYLOADS, ContentErased, ContentTrimmed, Event, Payload, Receipt
 from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.records import new_id, well_formed
 from gillie.home import occupancy
@@ -143,8 +143,8 @@ class Journal:
             for start in range(0, len(events), PAGE):
                 self.append(ContentErased(events=tuple(event.id for event in events[start : start + PAGE])))
 
-    def trim(self, event: Event, slim: Payload) -> None:
-        """Erase an event's content, and have `slim` read in its place from now on."""
+    def trim(self, event: Event, slim: Receipt) -> None:
+        """Erase a receipt's content, and have `slim` read in its place from now on."""
         self.append(ContentTrimmed(event=event.id, body=_encode(slim)), event.labels, [event.id])
 
     def purge(self) -> None:
@@ -242,9 +242,12 @@ class Journal:
     def _this_device(self) -> str:
         device = self.db.value("SELECT id FROM devices WHERE here")
         if device is None:
-            device = new_id()  # its clock starts after those of the devices before it
+            device, tomorrow = new_id(), int(time.time() + 86_400) * 1000 << 16
+            # After a restore, its clock goes on from the others', unless one of them is plainly wrong.
             self.db.run(
-                "INSERT INTO devices SELECT ?, 1, 0, coalesce(max(clock), 0), x'' FROM devices", (device,)
+                "INSERT INTO devices SELECT ?, 1, 0, coalesce(max(clock), 0), x'' "
+                "FROM devices WHERE clock < ?",
+                (device, tomorrow),
             )
         return str(device)
 

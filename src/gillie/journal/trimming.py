@@ -1,8 +1,10 @@
-"""A trimmed event: its content is erased, and a `content.trimmed` event holds what stands in for it."""
+"""A trimmed receipt: its content is erased, and a `content.trimmed` event holds what stands in for it."""
 
 import json
 
-from gillie.core.events import PAYLOADS, ContentErased, ContentTrimmed, Event, Payload, Receipt
+from pydantic import ValidationError
+
+from gillie.core.events import ContentErased, ContentTrimmed, Event, Receipt
 from gillie.journal.database import Database
 
 GONE = "[This result is past its retention period, and no longer kept.]"
@@ -34,8 +36,8 @@ def apply(db: Database, event: Event) -> None:
             _replace(db, event.position, trimmed)
         case ContentErased(events=names):
             for name in names:
-                if (original := _locate(db, name)) and original[1] == Receipt.type:
-                    _stand_in(db, original[0], None)
+                if original := _receipt(db, name):
+                    _stand_in(db, original, None)
 
 
 def stand_ins(db: Database, positions: list[int]) -> list[int]:
@@ -52,16 +54,18 @@ def blank(db: Database, position: int) -> None:
 
 
 def _replace(db: Database, position: int, trimmed: ContentTrimmed) -> None:
-    if (found := _locate(db, trimmed.event)) is None:
+    if (original := _receipt(db, trimmed.event)) is None:
         return
-    original, kind, version = found
     if db.value("SELECT stand_in IS NULL FROM trimmed WHERE original = ?", (original,)):
         blank(db, position)
         return
+    try:
+        slim = Receipt.model_validate_json(trimmed.body)
+    except ValidationError:  # then the original is all that there is
+        return
     blank(db, original)
     _stand_in(db, original, position)
-    if known := PAYLOADS.get((kind, version)):
-        _queue(db, original, known.model_validate_json(trimmed.body))
+    _queue(db, original, slim)
 
 
 def _stand_in(db: Database, original: int, position: int | None) -> None:
@@ -71,17 +75,18 @@ def _stand_in(db: Database, original: int, position: int | None) -> None:
     db.run("DELETE FROM untrimmed WHERE original = ?", (original,))
 
 
-def _queue(db: Database, position: int, payload: Payload) -> None:
-    if isinstance(payload, Receipt):
-        for part, there in (("text", payload.text not in ("", GONE)), ("images", payload.images)):
-            if there:
-                db.run(
-                    "REPLACE INTO untrimmed SELECT position, ?, clock, run FROM events WHERE position = ?",
-                    (part, position),
-                )
+def _queue(db: Database, position: int, receipt: Receipt) -> None:
+    for part, there in (("text", receipt.text not in ("", GONE)), ("images", receipt.images)):
+        if there:
+            db.run(
+                "REPLACE INTO untrimmed SELECT position, ?, clock, run FROM events WHERE position = ?",
+                (part, position),
+            )
 
 
-def _locate(db: Database, event: str) -> tuple[int, str, int] | None:
+def _receipt(db: Database, event: str) -> int | None:
+    """Only a receipt has a stand-in, or an event from elsewhere could put words in the owner's mouth."""
     device, _, seq = event.partition(":")
-    rows = db.run("SELECT position, type, version FROM events WHERE device = ? AND seq = ?", (device, seq))
-    return next(iter(rows), None)
+    query = "SELECT position FROM events WHERE device = ? AND seq = ? AND type = ?"
+    position: int | None = db.value(query, (device, seq, Receipt.type))
+    return position

@@ -54,6 +54,8 @@ def main(root: str, reason: str, now: str, keep: str) -> int:
     except GillieError as error:
         sys.stdout.buffer.write(str(error).encode(errors="replace"))
         return 1
+    except KeyboardInterrupt:  # Ctrl-C in the daemon's terminal comes here too
+        return 1
     return 0
 
 
