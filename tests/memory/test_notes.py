@@ -68,6 +68,7 @@ SAVINGS = {
             ("custom:scripted", "owner, confirmed"),
         ]
     },
+    "other spaces": lambda text: text.replace("boiler was", "boiler\xa0 was").encode(),
     "no comments": lambda text: "".join(row.split("<!--")[0] + "\n" for row in text.splitlines()).encode(),
     "sorted": lambda text: "\n".join(sorted(text.splitlines())).encode(),
 }

@@ -4,6 +4,7 @@ The copy is compared with what it held when it was made, so whatever was written
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 
@@ -17,6 +18,7 @@ ALIKE = 0.6  # of two texts, for one to count as an edit of the other
 NEAR = 5  # lines, among which an edited one is looked for
 MOVE_SECONDS = 86_400  # between cutting a line and pasting it
 
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _REMAINS_INSIDE = re.compile(r"\d, confidence \d|imported from \w+, \d|from message \w+:\d")
 _REMAINS = re.compile(rf"[-–—]>$|{_REMAINS_INSIDE.pattern}")
 
@@ -32,6 +34,7 @@ class Merge:
     def take(self, entries: Sequence[Entry], revision: int) -> None:
         base = self._lines.seen(self._note, revision, on_disk=self._change.via == "file")
         entries = [self._mended(each, base) for each in entries if not self._forgotten(each, revision)]
+        entries = _as_they_were(entries, base)
         stayed, pairs = _pair(base, entries)
         known = {line.id for line in base}
         unseen = {line.text for line in self._current.values() if line.id not in known}
@@ -95,6 +98,20 @@ class Merge:
         if twin.note == self._note and not self._lines.find(twin.id):
             place["line"] = twin.id
         self._change.rewrite(twin, **place, **self._shape(entry, order))
+
+
+def _as_they_were(entries: Sequence[Entry], base: Sequence[Line]) -> list[Entry]:
+    """Nor is it an edit of a model's line if an editor has only curled its quotes or changed its spaces."""
+    theirs = {_untypeset(line.text): line.text for line in base if not line.owners}
+    own = {line.text for line in base}
+    return [
+        each if each.text in own else each._replace(text=theirs.get(_untypeset(each.text), each.text))
+        for each in entries
+    ]
+
+
+def _untypeset(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).split())
 
 
 def _pair(base: Sequence[Line], entries: Sequence[Entry]) -> tuple[dict[int, Order], dict[int, Line]]:
