@@ -64,10 +64,7 @@ class Journal:
             self.db = stack.enter_context(contextlib.closing(open_journal(home)))
             migrate(self.db, before=self._back_up)
             self.device = self._this_device()
-            built = dict(self.db.run("SELECT name, version FROM projections"))
-            for projection in self._projections:
-                if built.get(projection.name) != projection.version:
-                    self.rebuild(projection)
+            self._rebuild_outdated()
             self._held = stack.pop_all()
 
     def append(
@@ -238,6 +235,13 @@ class Journal:
                 projection.apply(self.db, event)
                 # That was out of order, which the next start puts right.
                 self.db.run("DELETE FROM projections WHERE name = ?", (projection.name,))
+
+    def _rebuild_outdated(self) -> None:
+        built = dict(self.db.run("SELECT name, version FROM projections"))
+        if outdated := [each for each in self._projections if built.get(each.name) != each.version]:
+            with self.db.transaction():  # one flush, since a new home has all of them to build
+                for projection in outdated:
+                    self.rebuild(projection)
 
     def _this_device(self) -> str:
         device = self.db.value("SELECT id FROM devices WHERE here")
