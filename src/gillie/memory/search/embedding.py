@@ -43,6 +43,7 @@ UPDATE search_state SET through = coalesce((
 """
 _IS_FACT = """
 SELECT 1 FROM search_facts WHERE position = ?1 UNION SELECT 0 FROM search_messages WHERE position = ?1
+EXCEPT SELECT fact FROM search_vectors WHERE position = ?1
 """
 
 
@@ -189,7 +190,7 @@ class Embedding:
             with self._db.transaction(durable=False):
                 if model != name:
                     self._db.run("DELETE FROM search_vectors; DELETE FROM search_signs")
-                self._db.run("DELETE FROM search_vectors WHERE length(vector) = 0")
+                self._db.run("DELETE FROM search_vectors WHERE fact IN (0, 1) AND slot IS NULL")
                 self._db.run("UPDATE search_state SET model = ?, routes = ?, through = 0", (name, allowed))
         return name
 

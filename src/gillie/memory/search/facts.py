@@ -1,8 +1,9 @@
 """Weighing the facts in force."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from gillie.journal.database import Database
@@ -13,7 +14,7 @@ from gillie.memory.search.scores import Candidate
 from gillie.memory.search.tables import FACTS
 from gillie.memory.search.vectors import Likeness
 
-SEEDS = 150
+SEEDS = 60
 UNUSED_DAYS = 90
 
 _UNUSED = 0.88  # an unused line of the owner's still outranks a model's
@@ -29,15 +30,7 @@ class Fact:
     length: int
     tokens: str
     standing: float
-
-    def share(self, term: Term) -> float:
-        """How much of the term it has."""
-        if self.note in term.notes:
-            return 1
-        own = max((share for form, share in term.forms.items() if f" {form} " in self.tokens), default=0)
-        a_namesake = term.notes and self.note.startswith(wording.PEOPLE)
-        named = not a_namesake and any(f" {name} " in self.tokens for name in term.names)
-        return max(own, OTHER_NAME * named)
+    shares: dict[str, float] = field(default_factory=dict)  # how much it has of each term, by its token
 
 
 def matching(db: Database, terms: Sequence[Term], limit: int) -> list[int]:
@@ -47,10 +40,10 @@ def matching(db: Database, terms: Sequence[Term], limit: int) -> list[int]:
         note for term in sorted(terms, key=lambda term: len(term.notes)) for note in term.notes
     )
     query = "SELECT position FROM json_each(?) CROSS JOIN search_facts ON note = value LIMIT ?"
-    return found + [position for (position,) in db.run(query, (json.dumps(list(notes)), 2 * limit))]
+    return found + [position for (position,) in db.run(query, (json.dumps(list(notes)), 5 * limit))]
 
 
-def load(db: Database, positions: Iterable[int], now: datetime) -> list[Fact]:
+def load(db: Database, positions: Iterable[int], terms: Sequence[Term], now: datetime) -> list[Fact]:
     """Those of them that have not expired."""
     rows = db.run(
         "SELECT fact.position, fact.note, time, length, tokens, trust * iif(used < ?, ?, 1) "
@@ -58,7 +51,22 @@ def load(db: Database, positions: Iterable[int], now: datetime) -> list[Fact]:
         "WHERE fact.position IN (SELECT value FROM json_each(?)) AND until >= ?",
         (now.timestamp() - UNUSED_DAYS * 86_400, _UNUSED, json.dumps(list(positions)), str(now.date())),
     )
-    return [Fact(*row) for row in rows]
+    facts = [Fact(*row) for row in rows]
+    held = [set(fact.tokens.split()) for fact in facts]
+    for term in terms:
+        forms = term.forms.keys() | term.names
+        for fact, tokens in zip(facts, held, strict=True):
+            if fact.note in term.notes:
+                fact.shares[term.token] = 1
+            elif not forms.isdisjoint(tokens) and (share := _share(term, fact.note, tokens)):
+                fact.shares[term.token] = share
+    return facts
+
+
+def _share(term: Term, note: str, tokens: set[str]) -> float:
+    own = max((share for form, share in term.forms.items() if form in tokens), default=0)
+    a_namesake = term.notes and note.startswith(wording.PEOPLE)
+    return own if a_namesake or term.names.isdisjoint(tokens) else max(own, OTHER_NAME)
 
 
 def candidates(
@@ -71,16 +79,18 @@ def candidates(
         noted = "SELECT position FROM search_facts WHERE time >= ? AND time < ? ORDER BY time DESC LIMIT ?"
         positions += [position for (position,) in db.run(noted, (period.start, period.end, limit))]
         positions += Index(db, FACTS).newest(all_of(period.written), limit) if period.written else []
-    facts = load(db, positions, now)
-    meanings = likeness.of(fact.position for fact in facts) if likeness else {}
-    return [_candidate(fact, query, meanings.get(fact.position, 0)) for fact in facts]
+    weighed = [_candidate(fact, query) for fact in load(db, positions, query.terms, now)]
+    if likeness:
+        likeness.weigh(weighed)
+    return weighed
 
 
-def _candidate(fact: Fact, query: Query, meaning: float) -> Candidate:
+def _candidate(fact: Fact, query: Query) -> Candidate:
     """A fact with all the words is ahead of any message. One with a few of them is not."""
     whole = sum(term.weight for term in query.terms)
-    share = sum(term.weight * fact.share(term) for term in query.terms) / (whole or 1)
-    words = _LIKE_A_MESSAGE * whole * share**1.5 / (1 + fact.length / 400)
+    had = sum(term.weight * fact.shares.get(term.token, 0) for term in query.terms)
+    covered = sum(term.weight for term in query.terms if term.token in fact.shares) / (whole or 1)
+    words = _LIKE_A_MESSAGE * had * math.sqrt(covered) / (1 + fact.length / 400)
     nearness = query.period.nearness(fact.time, fact.tokens) if query.period else 0
     standing = _AHEAD_OF_MESSAGES * fact.standing
-    return Candidate(fact.position, fact.time, words, meaning, nearness, standing, nearness >= 1)
+    return Candidate(fact.position, fact.time, words, 0, nearness, standing, nearness >= 1)

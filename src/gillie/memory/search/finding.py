@@ -1,6 +1,7 @@
 """Searching facts and past messages. The ranking is imported late, since most starts never need it."""
 
 import itertools
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 LONGEST_QUERY = 2_000
 SURFACING_SECONDS = 0.025  # that a turn waits for the local model
-SURFACING_COSINE = 0.45
+SURFACING_COSINE = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +60,12 @@ class Search:
         found = facts.candidates(db, asked, likeness, limit, now)
         found += messages.candidates(db, asked, likeness, limit, without_run)
         best = scores.best_first(found)[:limit]
-        events = (event for each in best for event in self._journal.select("position = ?", (each,)))
-        return [_hit(event) for event in events if event.payload]
+        events = self._journal.select("position IN (SELECT value FROM json_each(?))", (json.dumps(best),))
+        return [
+            _hit(event)
+            for event in sorted(events, key=lambda each: best.index(each.position))
+            if event.payload
+        ]
 
     async def relevant(self, said: str, place: str, limit: int) -> list[Line]:
         """The facts that surface by themselves for a message in the conversation called `place`."""
@@ -69,7 +74,7 @@ class Search:
         from gillie.memory.search import relevance
 
         message = relevance.Said(relevance.ends(said))
-        alike = await self._alike(message.text) if message.telling and self._by_meaning() else {}
+        alike = await self._alike(message.text) if message.has_a_subject() and self._by_meaning() else {}
         found = relevance.relevant(self._journal, message, place, alike, self._now())
         return list(itertools.islice(found, limit))
 

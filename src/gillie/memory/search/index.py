@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from gillie.journal.database import Database
 
-POSTINGS = 24_000  # the most that one look reads, of all its terms together
+POSTINGS = 12_000  # the most that one look reads, of all its terms together
+_NEGLIGIBLE = 0.1  # of the heaviest term; such a term only helps to rank what the others find
 
 
 class Index:
@@ -34,7 +35,9 @@ class Index:
     def best(self, weighted: Sequence[tuple[str, float]], limit: int, within: str = "") -> list[int]:
         """The texts whose matches weigh most. Of a common word, only the newest texts are read."""
         scores: dict[int, float] = {}
-        room, common = POSTINGS, []
+        room, common = POSTINGS // (3 if within else 1), []
+        heaviest = max((weight for _, weight in weighted), default=0)
+        weighted = [each for each in weighted if each[1] >= _NEGLIGIBLE * heaviest]
         also = f" AND {within}" if within else ""
         for done, (match, weight) in enumerate(sorted(weighted, key=lambda each: -each[1])):
             share = room // (len(weighted) - done)

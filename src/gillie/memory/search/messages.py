@@ -12,7 +12,7 @@ from gillie.memory.search.scores import Candidate
 from gillie.memory.search.tables import MESSAGES
 from gillie.memory.search.vectors import Likeness
 
-SEEDS = 80
+SEEDS = 60
 SPEAKER_NAMED = 1.8
 
 # BM25, with a fixed usual length, since a reply is no worse for being longer than the owner's lines.
@@ -44,7 +44,7 @@ def candidates(
 ) -> list[Candidate]:
     seeds = {*_seeds(db, query, max(SEEDS, limit)), *(likeness.nearest(facts=False) if likeness else ())}
     around = db.run(f"SELECT position, {_AROUND} FROM search_messages seed WHERE {_AMONG}", _json(seeds))
-    wanted = {*_fitting(db, query, limit + SEEDS), *(each for row in around for each in row if each)}
+    wanted = {*_fitting(db, query, limit + SEEDS // 2), *(each for row in around for each in row if each)}
     found = db.run(
         f"SELECT position, time, length, asks, tokens FROM search_messages WHERE {_AMONG} AND run IS NOT ?",
         (*_json(wanted), without_run or None),
@@ -55,11 +55,10 @@ def candidates(
     for position, words in _words(query, rows, links):
         weighed[position].words += words
     if likeness:
-        own = likeness.of(rows)
-        for position, meaning in own.items():
-            weighed[position].meaning = meaning
+        likeness.weigh(weighed.values())
+        own = {position: each.meaning for position, each in weighed.items()}
         for source, target, share in links:
-            weighed[target].meaning += _MEANING_PASSED_ON * share * own.get(source, 0)
+            weighed[target].meaning += _MEANING_PASSED_ON * share * own[source]
     return list(weighed.values())
 
 

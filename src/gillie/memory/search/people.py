@@ -36,7 +36,7 @@ def mentions(db: Database, text: str) -> list[Mention]:
     for _ in range(2):  # twice, for "my brother's wife"
         known = said.union(*(mention.names for mention in found))
         meant = [row for row in relations if _is_meant(row, spelt, known)]
-        found += [_mention(db, row, said) for row in meant]
+        found += [_through(_mention(db, row, said), row, found) for row in meant]
         relations = [row for row in relations if row not in meant]
     return found
 
@@ -72,8 +72,14 @@ def _mention(db: Database, row: _Row, said: set[str]) -> Mention:
         if note.startswith(wording.PEOPLE):
             called += [wording.title(note), *(phrase for (phrase,) in db.run(query, (note,)))]
     names = frozenset(token for name in called for token in _short(name))
-    by = said.intersection([*terms(row.phrase), *terms(row.whose)] or tokens(row.phrase))
-    return Mention(frozenset(by), frozenset(notes), names)
+    by = {*terms(row.phrase), *terms(row.whose), *filter(is_unspaced, tokens(row.phrase))}
+    return Mention(frozenset(said.intersection(by or tokens(row.phrase))), frozenset(notes), names)
+
+
+def _through(mention: Mention, relation: _Row, earlier: list[Mention]) -> Mention:
+    """In "Tommy's wife", both words point to her."""
+    links = (each.tokens for each in earlier if not each.names.isdisjoint(terms(relation.whose)))
+    return mention._replace(tokens=mention.tokens.union(*links))
 
 
 def _is_called(row: _Row, name: str) -> bool:

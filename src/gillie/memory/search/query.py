@@ -15,7 +15,7 @@ from gillie.memory.search.tables import FACTS, MESSAGES
 from gillie.memory.search.tokens import SPEAKER, day_token, tokens
 from gillie.memory.terms import STOP_WORDS, is_unspaced, pairs, stem, terms, words
 
-MOST_TERMS = 24
+MOST_TERMS = 16
 SLIGHT = 0.3  # what a word counts that says little, or that only starts like the one asked for
 OTHER_NAME = 0.7
 
@@ -103,14 +103,14 @@ def is_ideograph(token: str) -> bool:
 def _pieces(word: str) -> Iterator[tuple[str, float]]:
     """A Chinese character is a word by itself too. A letter of another script is not."""
     slight = vocabulary.GRAMMAR | vocabulary.framing()
-    empty = word
-    for each in sorted(slight, key=len, reverse=True):
-        empty = empty.replace(each, "")
+    left = word
+    for each in [*pairs(word), *word]:
+        left = left.replace(each, "") if each in slight else left
     for pair in pairs(word):
-        yield pair, SLIGHT if not empty or pair in slight or vocabulary.GRAMMAR.intersection(pair) else 1
+        yield pair, SLIGHT if not left or pair in slight or vocabulary.GRAMMAR.intersection(pair) else 1
     for character in word:
-        if len(word) == 1 or (is_ideograph(character) and character in empty):
-            yield character, 1 if len(empty) == 1 else SLIGHT
+        if len(word) == 1 or (is_ideograph(character) and character in left):
+            yield character, 1 if len(left) == 1 else SLIGHT
 
 
 def rarity(count: int, among: int) -> float:

@@ -15,19 +15,21 @@ from gillie.memory.search.tokens import spelling
 from gillie.memory.terms import STOP_WORDS, is_unspaced, pairs, stem, terms, words
 
 LEAST_CONFIDENCE = 0.7
-ENDS = 1_000  # characters at each end of a long message; what is asked seldom stands amid a paste
+ENDS = 1_000  # bytes at each end of a long message; what is asked seldom stands amid a paste
 
 _LONG = 40  # telling words, among which one is bound to be in some fact
 _MOST_TERMS = 48
 _LEAST_OF_BEST = 0.3
 _OF_ONESELF = (
-    r"(?i)\b(?:what|where|who|when|which|how|do|did|am)\b[^.?!]*\b(?:i|my|me|we|our)\b"
+    r"(?i)\b(?:what|where|who|when|which|how)\b[^.?!]*\b(?:i|my|we|our)\b|\b(?:do|did|am) i\b"
     r"|我[^。？]*(?:什么|哪|谁|多少|几|吗)"
 )
 
 
 def ends(said: str) -> str:
-    return said if len(said) <= 2 * ENDS else f"{said[:ENDS]}\n{said[-ENDS:]}"
+    if len(whole := said.encode(errors="replace")) > 2 * ENDS:
+        whole = whole[:ENDS] + b"\n" + whole[-ENDS:]
+    return whole.decode(errors="ignore")
 
 
 class Said:
@@ -47,31 +49,37 @@ class Said:
                 (self.everyday if common else self.telling).add(stem(word))
         # "Will" and "May" tell something only if someone is called so.
         self.names = {stem(word) for word in proper} - self.telling
+        self.spaced_telling = sum(not is_unspaced(each) for each in self.telling)  # pairs repeat characters
+        if len(self.telling) > _LONG:
+            self.everyday.clear()
         self.of_oneself = bool(re.search(_OF_ONESELF, text[-ENDS:]))
 
     def _take_unspaced(self, word: str) -> None:
-        for pair in pairs(word):
-            if pair in vocabulary.routine() or vocabulary.GRAMMAR.intersection(pair):
-                continue
-            if all(is_ideograph(each) or each >= "\uac00" for each in pair):
-                (self.everyday if pair in vocabulary.everyday() else self.telling).add(pair)
-            else:
-                self.letters.add(pair)
-        spent = "".join(pair for pair in pairs(word) if pair in vocabulary.routine() | self.telling)
-        self.everyday |= set(filter(is_ideograph, word)) - vocabulary.GRAMMAR - set(spent)
+        for stretch in re.findall("[\u3400-\U0003ffff]+", word):  # Chinese and Korean
+            spent = set(vocabulary.GRAMMAR)
+            for pair in pairs(stretch):
+                if pair in vocabulary.routine():
+                    spent.update(pair)
+                elif vocabulary.GRAMMAR.isdisjoint(pair):
+                    (self.everyday if pair in vocabulary.everyday() else self.telling).add(pair)
+            self.everyday.update(filter(is_ideograph, set(stretch) - spent))
+        self.letters.update(re.findall("(?=([\u0e00-\u17ff]{2}|[ァ-ー]{2}))", word))
         self.runs |= {" ".join(run) for run in re.findall("(?=([\u0e00-\u17ff]{5}|[ァ-ー]{3}))", word)}
+
+    def has_a_subject(self) -> bool:
+        return bool(self.telling or (self.everyday and self.of_oneself))
 
     def bears_on(self, fact: facts.Fact, shared: list[Term]) -> bool:
         tokens = {term.token for term in shared}
         telling = len(tokens & self.telling)
-        if any(term.token in self.telling | self.names and fact.note in term.notes for term in shared):
+        if any(fact.note in term.notes and term.token not in self.everyday for term in shared):
             return True
         if telling >= (2 if len(self.telling) > _LONG else 1):
             return True
         if tokens & self.letters and any(run in fact.tokens for run in self.runs):
             return True
         common = len(tokens & self.everyday)
-        mostly = common > 0 and common >= (len(self.everyday) + len(self.telling)) / 2
+        mostly = common > 0 and common >= (len(self.everyday) + self.spaced_telling) / 2
         return mostly and (self.of_oneself or common > 2)
 
 
@@ -81,9 +89,10 @@ def relevant(
     """Best first. `alike` has the facts that are close in meaning, by position."""
     wanted, scores = _terms(journal, said), {}
     positions = [*facts.matching(journal.db, wanted, facts.SEEDS), *alike]
+    terms_of = {term.token: term for term in wanted}
     whole = max((term.weight for term in wanted), default=1)
-    for fact in facts.load(journal.db, positions, now):
-        shares = [(term, share) for term in wanted if (share := fact.share(term))]
+    for fact in facts.load(journal.db, positions, wanted, now):
+        shares = [(terms_of[token], share) for token, share in fact.shares.items()]
         if fact.position in alike or said.bears_on(fact, [term for term, _ in shares]):
             weight = sum(term.weight * share for term, share in shares) / whole + alike.get(fact.position, 0)
             scores[fact.position] = weight * fact.standing

@@ -1,13 +1,12 @@
 """The search index. `search_vectors` and `search_signs` are a cache that `embedding` fills."""
 
-import json
-
 from gillie.core.events import ContentErased, Event, ModelReplied, OwnerMessage
 from gillie.journal.database import Database
 from gillie.journal.store import Projection
 from gillie.memory import wording
 from gillie.memory.events import ForgetAsked, LineDropped, LineWritten, MessageImported
 from gillie.memory.lines import Line
+from gillie.memory.search import signs
 from gillie.memory.search.names import names
 from gillie.memory.search.tokens import SPEAKER, day_token, spelling, tokens
 from gillie.memory.terms import terms
@@ -51,10 +50,13 @@ CREATE TABLE search_state (
     model TEXT NOT NULL, routes TEXT NOT NULL, through INTEGER NOT NULL -- how far the vectors have come
 );
 INSERT INTO search_state VALUES (0, 0, '', '', 0);
-CREATE TABLE search_vectors (position INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+CREATE TABLE search_vectors (
+    position INTEGER PRIMARY KEY, fact INTEGER NOT NULL, slot INTEGER, vector BLOB NOT NULL,
+    UNIQUE (fact, slot)
+);
 CREATE TABLE search_signs (
-    fact INTEGER NOT NULL, position INTEGER NOT NULL, record BLOB NOT NULL, PRIMARY KEY (fact, position)
-) WITHOUT ROWID;
+    fact INTEGER NOT NULL, block INTEGER NOT NULL, bits BLOB NOT NULL, UNIQUE (fact, block)
+);
 """
 
 
@@ -77,13 +79,8 @@ def _apply(db: Database, event: Event) -> None:
                 _add_fact(db, Line(event, written))
         case LineDropped(line=line):
             _remove_line(db, line)
-        case ForgetAsked(messages=messages, conversations=conversations):  # erasing may have to wait
-            for device, _, seq in (message.partition(":") for message in messages):
-                named = "position IN (SELECT position FROM events WHERE device = ? AND seq = ?)"
-                _remove(db, MESSAGES, named, device, seq)
-            _remove(
-                db, MESSAGES, "conversation IN (SELECT value FROM json_each(?))", json.dumps(conversations)
-            )
+        case ForgetAsked() as asked:
+            _hide(db, asked, event.id.partition(":")[0])
         case ContentErased():
             _clean_after_erasing(db)
 
@@ -141,11 +138,27 @@ def _remove(db: Database, table: str, condition: str, *values: object) -> None:
     for position, row in db.run(f"DELETE FROM {table} WHERE {condition} RETURNING position, tokens", values):
         db.run(
             f"INSERT INTO {table}_index ({table}_index, rowid, tokens) VALUES ('delete', ?, ?);"
-            "DELETE FROM search_vectors WHERE position = ?;"
-            "DELETE FROM search_signs WHERE fact IN (0, 1) AND position = ?;"
             "UPDATE search_state SET messages = messages - ?",
-            (position, row, position, position, table == MESSAGES),
+            (position, row, table == MESSAGES),
         )
+        for (slot,) in db.run("DELETE FROM search_vectors WHERE position = ? RETURNING slot", (position,)):
+            if slot is not None:
+                signs.put(db, table == FACTS, slot, ())
+
+
+def _hide(db: Database, asked: ForgetAsked, device: str) -> None:
+    """Erasing may have to wait for a run. A tombstone from another home names only that home's "main"."""
+    for writer, _, seq in (message.partition(":") for message in asked.messages):
+        _remove(
+            db,
+            MESSAGES,
+            "position IN (SELECT position FROM events WHERE device = ? AND seq = ?)",
+            writer,
+            seq,
+        )
+    own = "(SELECT device FROM events WHERE position = search_messages.position) = ?"
+    for conversation in asked.conversations:
+        _remove(db, MESSAGES, f"conversation = ? AND {own}", conversation, device)
 
 
 def _erase(db: Database, event: Event) -> None:
@@ -166,7 +179,7 @@ def _clean_after_erasing(db: Database) -> None:
 
 PROJECTION = Projection(
     "search",
-    2,
+    4,
     _SCHEMA,
     (OwnerMessage, ModelReplied, MessageImported, LineWritten, LineDropped, ForgetAsked, ContentErased),
     _apply,

@@ -27,18 +27,18 @@ _VAGUE = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4, "两": 2, "几":
 
 # Words that stand for a unit, so many of them back. Longer ones come before those that they contain.
 _NAMED = {
-    r"\b(?:the )?day before yesterday\b|(?<![大\d])前天|一昨日|おととい": ("day", 2),
+    r"\b(?:the )?day before yesterday\b|(?<![大目以之提当从])前天|一昨日|おととい": ("day", 2),
     r"\b(?:the )?week before last\b|上上个?(?:周|星期|礼拜)|先々週": ("week", 2),
     r"大前天": ("day", 3),
     r"\b(?:yesterday|last night)\b|昨[天晚日夜]|きのう|เมื่อวาน(?:นี้)?": ("day", 1),
     r"\b(?:today|tonight|this (?:morning|afternoon|evening))\b|今[天早晚日朝]|วันนี้": ("day", 0),
-    r"\b(?:last|previous) week\b|上个?(?:周|週|星期|礼拜)|先週|สัปดาห์ที่แล้ว": ("week", 1),
+    r"\b(?:last|previous) week\b|(?<![马早晚])上个?(?:周|週|星期|礼拜)|先週|สัปดาห์ที่แล้ว": ("week", 1),
     r"\bthis week\b|[这本]个?(?:周|星期|礼拜)|今週": ("week", 0),
-    r"\b(?:last|previous) month\b|上[个個]?月|先月|เดือนที่แล้ว": ("month", 1),
+    r"\b(?:last|previous) month\b|(?<![马早晚])上[个個]?月|先月|เดือนที่แล้ว": ("month", 1),
     r"\bthis month\b|这个月|本月|今月": ("month", 0),
     r"\b(?:last|previous) year\b|[去昨]年|ปีที่แล้ว": ("year", 1),
     r"\bthis year\b|今年": ("year", 0),
-    r"前年": ("year", 2),
+    r"(?<![目以之提当从])前年": ("year", 2),
 }
 
 _MONTH = rf"(?P<month>{_MONTHS.replace(' ', '|')}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?"
@@ -80,8 +80,8 @@ def _one(query: str, today: date) -> When | None:
 
 def _widened(days: Days, found: re.Match[str], query: str, today: date, dated: bool) -> When:
     before, after = query[: found.start()], query[found.end() :]
-    if re.search(r"(?i)\bsince $", before) or after.startswith("以来"):
-        days, before = (days[0], max(days[1], today + timedelta(1))), re.sub("(?i)since $", "", before)
+    if re.search(r"(?i)\bsince ?$", before) or after.startswith("以来"):
+        days, before = (days[0], max(days[1], today + timedelta(1))), re.sub("(?i)since ?$", "", before)
     return When(*days, f"{before} {after.removeprefix('以来')}", found[0] if dated else "")
 
 
@@ -182,5 +182,5 @@ _FORMS: tuple[tuple[str, Callable[[re.Match[str], date], Days]], ...] = (
     (rf"\b(?:past|the last|last(?= \w+ (?:of )?[a-z]+s\b)) (?:{_COUNT} )?{_UNIT}\b", _past),
     (rf"(?:最近|过去|近)的?{_HAN_SPAN}", _past),
     (rf"\b(?P<which>last|this|on) (?P<weekday>{_WEEKDAYS.replace(' ', '|')}|weekend)\b", _weekday),
-    (r"(?P<which>上{1,2}|[这本])个?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天末])", _weekday),
+    (r"(?<![马早晚])(?P<which>上{1,2}|[这本])个?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天末])", _weekday),
 )
