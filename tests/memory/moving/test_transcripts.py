@@ -152,11 +152,12 @@ def test_an_import_that_was_cut_off_is_finished_by_the_next(home, put):
     ("content", "complaint"),
     [
         ("id,text\n1,hello\n", "line 1 of talk.jsonl: it is not a JSON object"),
+        ("", "has no messages"),
         (bytes(range(256)) * 9, "is not text"),
         (b"PK\x03\x04 and no more", "damaged or unfinished ZIP"),
         ('{"a":' * 100_000, "not valid JSON"),
     ],
-    ids=["table", "binary", "half a ZIP", "deep"],
+    ids=["table", "empty", "binary", "half a ZIP", "deep"],
 )
 def test_another_sort_of_file_is_refused(home, put, content, complaint):
     with pytest.raises(GillieError, match=complaint):

@@ -15,6 +15,8 @@ from gillie.memory.importers import pages, reading, sessions, times
 from gillie.memory.importers.bundle import Bundle
 from gillie.memory.importers.found import Found, PassedOver, Place
 
+MOST_LINES = 50_000
+
 NO_ROUTINES = "Gillie has no place for scheduled work yet"
 
 # AGENTS.md is mostly about the other agent's tools, so it stays out of the notes that every prompt has.
@@ -95,7 +97,9 @@ def _page(bundle: Bundle, name: str, zone: ZoneInfo) -> Iterator[Found]:
         yield PassedOver(Place(name), f"a note may have {LARGEST_NOTE // 10**6} MB: split it into several")
         return
     path, text = PurePosixPath(name), "".join(reading.pieces(bundle, name))
-    if (day := _DAY.fullmatch(path.stem)) and (noon := times.seconds(f"{day[1]}T12:00", zone)):
+    if text.count("\n") > MOST_LINES:
+        yield PassedOver(Place(name), f"a note may have {MOST_LINES:,} lines: split it into several")
+    elif (day := _DAY.fullmatch(path.stem)) and (noon := times.seconds(f"{day[1]}T12:00", zone)):
         yield from pages.facts(Place(name), f"{wording.DIARY}{day[1]}.md", text, noon)
     else:
         yield from pages.facts(Place(name), _note(path), text)

@@ -9,7 +9,7 @@ from gillie.memory.importers.bundle import Bundle
 from gillie.memory.importers.found import PassedOver, Place
 
 CONVERSATIONS = r"conversations(?:[-_ ]?\(?\d+\)?)?\.json"
-NOT_TEXT = "it is an attachment or a picture"
+NOT_TEXT = "it is a picture or an attachment, or has no text"
 NOT_SPEECH = "it is a tool's work or the model's reasoning"
 
 _TELLTALES = {"chatgpt": "mapping", "claude": "chat_messages", "transcript": "speaker"}

@@ -54,7 +54,7 @@ def _conversation(place: Place, record: Json, zone: ZoneInfo) -> Iterator[Found]
         if text := reading.words(content) or reading.words(message.get("text")):
             key = scalar(message.get("uuid")) or ids.of(sender, text)
             yield Message(place, key, name, title, "user" if sender == "human" else sender, time, text)
-        if message.get("attachments") or message.get("files"):
+        if not text or message.get("attachments") or message.get("files"):
             yield PassedOver(place, chats.NOT_TEXT)
         if any(table(part).get("type", "text") != "text" for part in items(content)):
             yield PassedOver(place, chats.NOT_SPEECH)

@@ -67,7 +67,8 @@ class Intake:
 
     def _fit_fact(self, fact: Fact) -> Fact | None:
         whole = _whole(fact)
-        if self._memory.is_secret(whole) or keys.hidden(whole) != whole:
+        keyed = keys.hidden(whole) != whole or keys.listed_under(fact.under, fact.text)
+        if keyed or self._memory.is_secret(whole):
             self._report.pass_over(fact.place, SECRET)
             return None
         try:

@@ -55,4 +55,4 @@ def _of_this_kind(found: Iterator[Found], bundle: Bundle, kind: str) -> Iterator
             f"Nothing in {bundle.name} can be imported as {kind} (line {first.place.line} of "
             f"{first.place.file}: {first.reason}): check that it is {shape}."
         )
-    yield from faults
+    raise GillieError(f"{bundle.name} has no messages: check that it was saved whole, or fetch it anew.")

@@ -13,7 +13,8 @@ from gillie.memory.importers.found import Fact, PassedOver, Place
 
 LONGEST_HEADING, LONGEST_CONTEXT = 120, 300
 LONGEST_PIECE = wording.LONGEST_FACT - LONGEST_CONTEXT - 20
-BOLD, INTRODUCTION, BULLETS = 7, 8, 9  # levels below those of headings; a bullet adds its indent
+# The levels below those of headings. A bullet adds its indent.
+BOLD, PLAIN, INTRODUCED, BULLETS = 7, 8, 9, 10
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:(?:[\w-]+:|[ \t]).*\n)+---[ \t]*(?=\n|$)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
@@ -56,7 +57,7 @@ def facts(place: Place, note: str, text: str, noted: float = 0) -> Iterator[Fact
         above = [each for each in above if each.level < block.level]
         following = blocks[index + 1] if index + 1 < len(blocks) else None
         leads = bool(following and following.level > block.level)
-        introduces = block.text.rstrip("*_ ").endswith((":", "："))
+        introduces = _introduces(block)
         under = _context(above)
         if block.heading and index == 0 and _TITLE.fullmatch(block.text[:LONGEST_HEADING]):
             continue
@@ -65,7 +66,7 @@ def facts(place: Place, note: str, text: str, noted: float = 0) -> Iterator[Fact
         if (block.heading and (leads or block.level != BOLD)) or (introduces and leads):
             continue
         if _UNFILLED.fullmatch(block.text):
-            yield PassedOver(at(block.line), "it is a template's blank that was never filled in")
+            yield PassedOver(at(block.line), "it is a label with nothing filled in")
         else:
             yield from (Fact(at(block.line), note, piece, under, noted) for piece in _pieces(block.text))
 
@@ -108,8 +109,10 @@ def _blocks(rows: list[str]) -> list[_Block]:
                 blocks.append(_Block(index + 1, BULLETS, _table_row(columns, row)))
         elif block := _block(index + 1, row, following):
             columns = []
-            if runs_on and block.level == INTRODUCTION and (entries or _wraps(blocks[-1], row)):
+            if runs_on and block.level == PLAIN and (entries or _wraps(blocks[-1], row)):
                 blocks[-1] = blocks[-1]._replace(text=f"{blocks[-1].text} {block.text}")
+            elif blocks and _belongs(block, blocks[-1], runs_on):
+                blocks.append(block._replace(level=INTRODUCED))
             else:
                 blocks.append(block)
             runs_on = not block.heading and len(blocks[-1].text) < 10 * LONGEST_PIECE
@@ -135,9 +138,19 @@ def _block(line: int, row: str, following: str) -> _Block | None:
         return _Block(line, BULLETS + len(row) - len(row.lstrip()), text)
     if _UNDERLINE.fullmatch(following) and len(text) < LONGEST_HEADING and text[-1] not in ".。!":
         return _Block(line, 1 if following[0] == "=" else 2, text, heading=True)
-    if (bold := _BOLD.fullmatch(text)) and len(text) < LONGEST_HEADING and bold[2][-1] not in ".。!":
+    if (bold := _BOLD.fullmatch(text)) and len(text) < LONGEST_HEADING and bold[2][-1] not in ".。!:：":
         return _Block(line, BOLD, text, heading=True)
-    return _Block(line, INTRODUCTION, text)
+    return _Block(line, PLAIN, text)
+
+
+def _introduces(block: _Block) -> bool:
+    return block.text.rstrip("*_ ").endswith((":", "："))
+
+
+def _belongs(block: _Block, before: _Block, adjacent: bool) -> bool:
+    """Whether it is a plain row under "Allergies:". One with a label of its own is not."""
+    under = (before.level == PLAIN and _introduces(before)) or (before.level == INTRODUCED and adjacent)
+    return under and block.level == PLAIN and not re.match(r"[^:：]{1,40}(:(?!\d|//)|：)", block.text)
 
 
 def _wraps(before: _Block, row: str) -> bool:

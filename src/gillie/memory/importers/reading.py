@@ -14,6 +14,7 @@ from gillie.memory.importers.found import PassedOver, Place
 from gillie.text.decoding import WIDE, decode, detect_encoding, is_text
 
 LONGEST_RECORD = 100_000_000  # characters: one line, or one conversation
+DEEPEST_LIST = 3
 
 _DECODER = json.JSONDecoder(strict=False)  # some writers leave tabs and line breaks bare
 _SIGN = re.compile(r"[^\s,\ufeff\x00\x1a\x1e]")
@@ -63,7 +64,7 @@ def records(bundle: Bundle, name: str, wrapper: str = "") -> Iterator[tuple[Plac
     cursor, lists = _Cursor(pieces(bundle, name), name), 0
     while sign := cursor.next_sign():
         place = Place(name, cursor.line)
-        if sign in "[]":
+        if sign == "]" or (sign == "[" and lists < DEEPEST_LIST):
             lists = max(lists + (1 if sign == "[" else -1), 0)
             cursor.advance(cursor.at + 1)
             continue
