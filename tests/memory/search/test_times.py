@@ -75,6 +75,11 @@ async def test_a_time_alone_lists_the_owners_day_newest_first(diary, query):
     assert await diary.find(query) == ["We watered them", "We planted tomatoes"]
 
 
+async def test_a_diary_line_belongs_to_its_day(diary):
+    diary.fact("Painted the shed", "diary/2025-07-04.md")
+    assert await diary.find("last summer") == ["Painted the shed"]
+
+
 async def test_a_date_also_finds_the_texts_that_name_it(diary):
     diary.fact("Sam was born on 8 May")
     diary.fact("I may buy a boat")

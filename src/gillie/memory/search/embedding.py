@@ -51,18 +51,13 @@ class Embedding:
     def __init__(
         self, journal: Journal, settings: Callable[[], Settings], now: Callable[[], datetime], models: Models
     ) -> None:
-        self._journal, self._db, self._settings, self._now, self._models = (
-            journal,
-            journal.db,
-            settings,
-            now,
-            models,
-        )
+        self._journal, self._db, self._models = journal, journal.db, models
+        self._settings, self._now = settings, now
         self._task: asyncio.Task[None] | None = None
         self._late: asyncio.Task[vectors.Likeness | None] | None = None
         self._done: tuple[int, str, str] | None = None  # how things stood when nothing was missing
         self._failures, self._not_before, self._failed_with = 0, 0.0, ""
-        self._tended = False
+        self._tended = False  # this is the daemon, which fills in the background
         self.failure = ""
 
     def name(self) -> str:
@@ -135,20 +130,20 @@ class Embedding:
         resting = name == self._failed_with and self._journal.now() < self._not_before
         return bool(name) and not resting and not self.hindrance()
 
-    def _standing(self) -> tuple[int, str, str]:
+    def _state(self) -> tuple[int, str, str]:
         return self._journal.head(), self.name(), json.dumps(self._settings().models.routes, sort_keys=True)
 
     def _start(self) -> None:
-        if self.name() and not self._task and self._done != self._standing() and self._usable():
+        if self.name() and not self._task and self._done != self._state() and self._usable():
             self._task = asyncio.create_task(self._fill())
 
     async def _fill(self) -> None:
         try:
             while self._usable():
-                standing = self._standing()
+                state = self._state()
                 with try_lock(self._journal.home.lock("embedding")) as taken:  # or a text is paid for twice
                     if taken and not await self._fill_batch():
-                        self._done = standing
+                        self._done = state
                         return
                 await asyncio.sleep(0 if taken else 0.1)
                 if not (taken or self.missing(1)):
@@ -184,7 +179,7 @@ class Embedding:
 
     def _follow_settings(self) -> str:
         """Another model's vectors do not compare. Other routes may let through what was held back."""
-        _, name, allowed = self._standing()
+        _, name, allowed = self._state()
         [(model, routed)] = self._db.run("SELECT model, routes FROM search_state")
         if (model, routed) != (name, allowed):
             with self._db.transaction(durable=False):

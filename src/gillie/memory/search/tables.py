@@ -1,5 +1,8 @@
 """The search index. `search_vectors` and `search_signs` are a cache that `embedding` fills."""
 
+import contextlib
+from datetime import datetime
+
 from gillie.core.events import ContentErased, Event, ModelReplied, OwnerMessage
 from gillie.journal.database import Database
 from gillie.journal.store import Projection
@@ -120,8 +123,17 @@ def _add_fact(db: Database, line: Line) -> None:
     db.run(
         "INSERT INTO search_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?);"
         "INSERT INTO search_facts_index (rowid, tokens) VALUES (?, ?)",
-        (position, line.id, line.note, line.said.noted, until, trust, len(said), row, position, row),
+        (position, line.id, line.note, _time_of(line), until, trust, len(said), row, position, row),
     )
+
+
+def _time_of(line: Line) -> float:
+    """A line in the diary belongs to its day, even if it was written down much later."""
+    with contextlib.suppress(ValueError):
+        noon = datetime.fromisoformat(f"{line.note.removeprefix(wording.DIARY)[:10]}T11:00Z").timestamp()
+        if abs(noon - line.said.noted) > 86_400:
+            return noon
+    return line.said.noted
 
 
 def _spaced(found: list[str]) -> str:
@@ -179,7 +191,7 @@ def _clean_after_erasing(db: Database) -> None:
 
 PROJECTION = Projection(
     "search",
-    4,
+    5,
     _SCHEMA,
     (OwnerMessage, ModelReplied, MessageImported, LineWritten, LineDropped, ForgetAsked, ContentErased),
     _apply,
