@@ -76,7 +76,7 @@ class Embedding:
         if self.name().startswith("local:"):
             return ""
         if Conversations(self._journal).paused():
-            return "Gillie is paused: run `gillie resume`."
+            return "Gillie is paused: run `gillie pause --off`."
         midnight = self._now().replace(hour=0, minute=0, second=0).timestamp()
         if spend.dollars_since(self._journal, midnight) >= self._settings().limits.day_dollars:
             return "Today's spending limit is reached: wait, or raise `limits.day_dollars`."

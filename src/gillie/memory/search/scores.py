@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 MEANING = 1.1  # against the best match by words
 IN_PERIOD = 2.0
-ONLY_IN_PERIOD = 0.1
+FITTING = 0.05  # the least for a text from the period or the speaker asked for
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ def best_first(candidates: Sequence[Candidate]) -> list[int]:
 
     def score(each: Candidate) -> float:
         said = (each.words / top + MEANING * each.meaning) * each.standing * (1 + IN_PERIOD * each.nearness)
-        return said + ONLY_IN_PERIOD * each.fits * max(each.nearness, 1)
+        return max(said, FITTING * each.fits * max(each.nearness, 1))
 
     ranked = sorted(((score(each), each.time, each.position) for each in candidates), reverse=True)
     return [position for points, _, position in ranked if points > 0]
