@@ -9,7 +9,7 @@ import { Block, Exact } from "../ui/Exact.tsx";
 import { Icon } from "../ui/Icon.tsx";
 
 // As `cite` and `cite_hit` write them, in src/gillie/memory/recall.py.
-const CITATION = /^- ("(?:[^"\\]|\\.)*") \((fact|message) ([^\s,]+), (unconfirmed)?.*?(\d{4}-\d\d-\d\d)/gm;
+const CITATION = /^- ("(?:[^"\\\n]|\\.)*") \((fact|message) ([^\s,]+), (unconfirmed)?.*?(\d{4}-\d\d-\d\d)/gm;
 
 export function Surfaced({ recalled }: { recalled: Payloads["context.recalled"] }) {
   const summary = (
