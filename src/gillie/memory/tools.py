@@ -118,6 +118,7 @@ def _forget(memory: Memory) -> Tool:
             effects=(Effect(kind=Kind.DELETE, target=f"memory:/{line.id}"),),
             preview=line.text,
             facts={"line": line.id, "version": line.event.id},
+            undoable=False,
         )
 
     def verify(context: Context, action: Action) -> bool:

@@ -104,7 +104,8 @@ class Judge:
         if action.risk == Risk.READ:
             return action.model_copy(update={"warnings": warnings_for(action)})
         reachable = all(effect.place != Place.OFF_LIMITS for effect in effects)
-        action = action.model_copy(update={"undoable": not reachable or self._handles.can_undo(action)})
+        undoable = action.undoable and (not reachable or self._handles.can_undo(action))
+        action = action.model_copy(update={"undoable": undoable})
         warnings = [*warnings_for(action)]
         if self._calls.may_have_happened(action, scene.conversation):
             warnings.append(REPEAT)
