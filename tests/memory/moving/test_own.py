@@ -86,6 +86,21 @@ async def test_a_new_home_gets_the_same_memory_and_history(home, other, tmp_path
     assert "Sam moved to Lyon." in "".join(other.kernel.seen("user"))
 
 
+async def test_an_import_that_was_cut_off_is_finished_by_the_next(home, other, tmp_path, out, monkeypatch):
+    def cut_off(share):
+        if other.app.journal.head():
+            raise KeyboardInterrupt
+
+    await live(home, tmp_path)
+    home.export(out)
+    monkeypatch.setattr(adopting, "BATCH", 5)
+    with pytest.raises(KeyboardInterrupt):
+        other.bring_in("gillie", out, on_progress=cut_off)
+    assert 0 < other.app.journal.head() < home.app.journal.head()
+    other.bring_in("gillie", out)
+    assert picture(other) == picture(home)
+
+
 async def test_later_exports_go_both_ways(home, other, out):
     home.add("First fact")
     other.take_from(home, out)

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gillie.core.errors import GillieError
 from gillie.core.labels import PRIVATE, UNTRUSTED
@@ -43,6 +44,7 @@ class Intake:
         self._change = new_id(10)  # one undo takes all its facts back
         self._previewed: set[str] = set()
         self._notes: dict[str, _Note] = {}
+        self._title = lru_cache(maxsize=64)(lambda title: _label(scrub(keys.hidden(title))))
 
     def take(self, found: Iterable[Found]) -> None:
         batch: list[Message | Fact] = []
@@ -118,7 +120,7 @@ class Intake:
                 id=_label(message.id),
                 mark=mark,
                 origin=report.kind,
-                title=_label(self._scrub(keys.hidden(message.title))),
+                title=self._title(message.title),
                 speaker=_label(message.speaker),
                 time=message.time or self._journal.now(),
                 text=self._scrub(message.text),
