@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import textwrap
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from gillie.core.errors import GillieError
 from gillie.desk import memory as desk
 from gillie.memory import history
+from gillie.memory.events import LineWritten
 from gillie.text.decoding import decode
 from tests.support.memory import Notes, remember
 
@@ -233,3 +236,87 @@ async def test_after_any_edits_the_journal_holds_just_what_the_file_does(kernel,
                 del rows[at]
         notes.write("".join(f"{row}\n" for row in rows) + "<!-- gillie: revision 0 -->\n")
         assert desk.note(kernel.app, "MEMORY.md")["text"].splitlines()[:-1] == rows
+
+
+async def test_a_note_opened_under_another_spelling_is_the_same_note(kernel, notes):
+    memory, before = kernel.app.memory, notes.texts()
+    memory.notes.save("memory.md", memory.notes.text("memory.md") + "- One more\n", "terminal")
+    assert notes.texts() == [*before, "One more"]
+    assert desk.changes(kernel.app, "memory.md") == desk.changes(kernel.app, "MEMORY.md")
+
+
+async def test_two_files_that_differ_only_in_case_stay_apart(kernel, notes):
+    notes.write("- In the other file\n", "memory.md")
+    if notes.path("memory.md").samefile(notes.path()):
+        pytest.skip("this file system has one file for both")
+    assert (notes.texts("memory.md"), len(notes.texts())) == (["In the other file"], 3)
+
+
+@pytest.mark.parametrize("width", [20, 32, 40, 60, 80])
+async def test_an_editor_that_wraps_lines_changes_no_fact(notes, width):
+    before = notes.facts()
+    rows = [
+        textwrap.fill(row, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        if "custom:" in row
+        else row
+        for row in notes.read().splitlines()
+    ]
+    notes.write("\n".join(rows))
+    assert notes.facts() == before
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        lambda row: row.replace("boiler was", "boiler\xa0was"),
+        lambda row: row.replace("<!-- gillie:", ""),
+        lambda row: row.replace(" in May", "\n  in May"),
+        lambda row: row.replace("boiler", "**boiler**"),
+    ],
+    ids=["spaces", "damaged", "wrapped", "bold"],
+)
+async def test_a_models_line_stays_the_models_however_it_arrives_in_another_note(notes, pasted):
+    [row] = [row for row in notes.read().splitlines() if "boiler" in row]
+    notes.write(f"{pasted(row)}\n", "projects/house.md")
+    assert [fact["author"] for fact in notes.facts("projects/house.md")] == ["model"]
+
+
+async def test_a_formatter_that_escapes_signs_changes_no_author(kernel, notes):
+    await remember(kernel, "Send the file_list to *them*")
+    notes.write(notes.read().replace("file_list to *them*", "file\\_list to _them_"))
+    assert notes.fact("Send")["author"] == "model"
+
+
+@pytest.mark.parametrize("linked", ["people/sam.md", "people"])
+async def test_a_link_whose_drive_is_missing_removes_nothing(kernel, notes, linked):
+    fact = notes.add("Plays the oboe", about="Sam")
+    drive = kernel.outside / "drive"
+    drive.mkdir()
+    notes.path(linked).symlink_to(shutil.move(notes.path(linked), drive))
+    drive.rename(kernel.outside / "away")
+    assert notes.texts("people/sam.md") == ["Plays the oboe"]
+    assert "cannot be reached" in desk.note(kernel.app, "people/sam.md")["fault"]
+    (kernel.outside / "away").rename(drive)
+    assert desk.note(kernel.app, "people/sam.md")["fault"] == ""
+    assert (notes.fact("oboe", "people/sam.md")["id"], notes.path(linked).is_symlink()) == (fact["id"], True)
+
+
+async def test_links_within_the_folder_make_no_copies(notes):
+    before = notes.everything()
+    notes.path("index.md").symlink_to("MEMORY.md")
+    notes.path("here").symlink_to(".")
+    assert notes.everything() == before
+
+
+async def test_an_edit_of_a_note_with_thousands_of_a_models_lines_is_quick(kernel, notes):
+    memory = kernel.app.memory
+    with memory.notes.changing("import") as change:
+        for number in range(4_000):
+            text = f"Crate {number} holds {'pears ' * (number % 7)}and figs"
+            said = LineWritten(line=f"{number:08}", note="big.md", order=(number,), text=text, author="model")
+            change.write(said)
+    notes.write(notes.read("big.md") + "- One more\n", "big.md")
+    start = time.process_time()
+    memory.notes.sync()
+    assert time.process_time() - start < 3
+    assert memory.lines.notes()["big.md"] == 4_001

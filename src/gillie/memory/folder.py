@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from gillie.core.errors import GillieError, TooLarge
+from gillie.core.errors import GillieError, StorageError, TooLarge
 from gillie.core.records import new_id
 from gillie.home.files import files_with, storing, sync_folder
 from gillie.memory import wording
@@ -26,6 +26,8 @@ class Folder:
         with contextlib.suppress(OSError), os.scandir(self.root / within) as entries:
             for entry in entries:
                 name = within + entry.name
+                if entry.is_symlink() and self._is_second_name(name):
+                    continue
                 if entry.is_dir():
                     if wording.is_note(f"{name}/a.md") and (diary or f"{name}/" != wording.DIARY):
                         found |= self.stamps(f"{name}/")
@@ -40,11 +42,14 @@ class Folder:
         """Its text and stamp, both empty where there is no file."""
         from gillie.text.decoding import decode, is_text
 
+        self._check_links(note)
         path, stamp = self.root / note, self.stamp(note)
         if not stamp or stamp.startswith("0 "):
             time.sleep(SETTLE_SECONDS)
             stamp = self.stamp(note)
         if not stamp:
+            with storing(path), contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                path.stat()  # a folder that may not be read has not lost its notes
             return "", ""
         with storing(path), path.open("rb") as file:
             data = file.read(LARGEST_NOTE + 1)
@@ -56,6 +61,7 @@ class Folder:
 
     def replace(self, note: str, text: str, expected: str) -> str | None:
         """Give the new stamp, or None if the file is no longer the one that was read."""
+        self._check_links(note)
         path = (self.root / note).resolve()  # a link stays a link
         draft = path.with_name(f".gillie-{new_id(8)}.tmp")
         with storing(path), contextlib.ExitStack() as stack:
@@ -83,9 +89,38 @@ class Folder:
     def remove(self, note: str, expected: str) -> str | None:
         if self.stamp(note) != expected:
             return None
+        if (self.root / note).is_symlink():  # else the words would stay where it leads
+            return self.replace(note, "", expected)
         with storing(self.root / note):
             (self.root / note).unlink(missing_ok=True)
         return ""
+
+    def discard_drafts(self) -> None:
+        for draft in self.root.rglob(".gillie-????????.tmp"):
+            with contextlib.suppress(OSError):  # then `holding` names it
+                draft.unlink()
+
+    def _check_links(self, note: str) -> None:
+        """A drive that is missing must not read as the owner's deleting every line."""
+        for name in (Path(note), *Path(note).parents[:-1]):
+            path = self.root / name
+            if not os.path.islink(path):  # noqa: PTH114 (unlike pathlib's, these never raise)
+                continue
+            if not os.path.exists(path):  # noqa: PTH110
+                raise StorageError(
+                    f"{path} links to a place that cannot be reached: mend or remove the link."
+                )
+            if self._is_second_name(name.as_posix()):
+                raise StorageError(f"{path} links to other notes in that folder: remove the link.")
+
+    def _is_second_name(self, link: str) -> bool:
+        """Of a note or a folder that is read under its own."""
+        target, root = Path(os.path.realpath(self.root / link)), self.root.resolve()
+        if not target.is_relative_to(root):
+            return False
+        return wording.is_note(
+            ((target / "a.md") if target.is_dir() else target).relative_to(root).as_posix()
+        )
 
 
 def _write(path: Path, data: bytes) -> None:

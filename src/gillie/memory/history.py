@@ -37,6 +37,7 @@ class Entry:
 def entries(memory: Memory, note: str = "", before: int = 1 << 62, limit: int = 50) -> list[Entry]:
     """Changes, newest first, by the position at which each began."""
     found: list[Entry] = []
+    note = note and memory.notes.named(note)
     query = (
         "SELECT change FROM memory_versions WHERE position < ? "
         f"AND {'note = ?' if note else '? IS NOT NULL'} ORDER BY position DESC LIMIT 1"
@@ -52,7 +53,8 @@ def entry(memory: Memory, change: str) -> Entry:
     first, via = rows[0][0], rows[0][3]
     steps = [_step(memory, line, start, end) for start, end, line, _ in rows[:MOST_STEPS]]
     [event] = memory.journal.select("position = ?", (first,), blank="1")
-    return Entry(change, first, event.time, via, steps, len(rows), not _overtaken(memory, change))
+    undoable = not (_overtaken(memory, change) or _forgotten(memory, change))
+    return Entry(change, first, event.time, via, steps, len(rows), undoable)
 
 
 def of_line(memory: Memory, line: str) -> list[Entry]:
@@ -88,6 +90,10 @@ def undo(memory: Memory, change: str) -> str:
     """Put each line back as it was, in a change of its own. Gives that one's id."""
     with memory.notes.changing("undo") as undoing:
         rows = _versions(memory, change)
+        if _forgotten(memory, change):
+            raise GillieError(
+                "A line of that change is being forgotten, which cannot be undone: add it anew."
+            )
         if _overtaken(memory, change):
             raise GillieError("A line of that change has been changed since: undo the later change first.")
         for start, end, line, _ in rows:
@@ -125,6 +131,11 @@ def _overtaken(memory: Memory, change: str) -> bool:
         (change,),
     )
     return any(_words(_state(memory, line, end)) != _words(memory.lines.find(line)) for line, end in later)
+
+
+def _forgotten(memory: Memory, change: str) -> bool:
+    query = "SELECT 1 FROM memory_versions JOIN memory_tombstones ON name = line WHERE change = ?"
+    return bool(memory.journal.db.value(query, (change,)))
 
 
 def _words(line: Line | None) -> tuple[str, bool] | None:

@@ -5,7 +5,7 @@ The copy is compared with what it held when it was made, so whatever was written
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from gillie.core.records import new_id
@@ -21,6 +21,12 @@ MOVE_SECONDS = 86_400  # between cutting a line and pasting it
 _PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _REMAINS_INSIDE = re.compile(r"\d, confidence \d|imported from \w+, \d|from message \w+:\d")
 _REMAINS = re.compile(rf"[-–—]>$|{_REMAINS_INSIDE.pattern}")
+_ID = re.compile(rf"\b[0-9a-z]{{{ID_LENGTH}}}\b")
+# A whole comment of Gillie's, with any of its spaces turned into line breaks.
+_WRAPPED = re.compile(
+    rf"<!--\s+gillie:({_ID.pattern})"
+    r"(?:\s+(?:imported|from|message|confidence|(?:un)?confirmed|\S+,|[\w.:-]*\d)){1,10}\s+-->"
+)
 
 
 class Merge:
@@ -30,10 +36,21 @@ class Merge:
         self._lines, self._change, self._note = lines, change, note
         self._now, self._is_secret = now, is_secret
         self._current = {line.id: line for line in lines.of(note)}
+        self._texts = {line.text for line in self._current.values()}
+
+    def unwrapped(self, text: str) -> str:
+        """A model's line that an editor has wrapped is one line still, and its pieces are not the owner's."""
+        pieces, end = [], 0
+        for comment in _WRAPPED.finditer(text):
+            before, end = text[end : comment.start()], comment.end()
+            line = self._current.get(comment[1]) or self._lines.find(comment[1], gone=True)
+            pieces += [_joined(before, line.text) if line else before, " ".join(comment[0].split())]
+        return "".join(pieces) + text[end:]
 
     def take(self, entries: Sequence[Entry], revision: int) -> None:
         base = self._lines.seen(self._note, revision, on_disk=self._change.via == "file")
-        entries = [self._mended(each, base) for each in entries if not self._forgotten(each, revision)]
+        theirs = _by_others(base)
+        entries = [self._mended(each, theirs) for each in entries if not self._forgotten(each, revision)]
         entries = _as_they_were(entries, base)
         stayed, pairs = _pair(base, entries)
         known = {line.id for line in base}
@@ -53,20 +70,25 @@ class Merge:
 
     def _forgotten(self, entry: Entry, revision: int) -> bool:
         """An old copy does not bring it back. The owner may well write it anew."""
+        if entry.text in self._texts:
+            return False
         return bool(entry.claims and self._lines.buried(entry.claims)) or (
             self._lines.buried(wording.fact_mark(entry.text)) > revision
         )
 
-    def _mended(self, entry: Entry, base: Sequence[Line]) -> Entry:
+    def _mended(self, entry: Entry, theirs: dict[str, Line]) -> Entry:
         """What is left of a comment is no edit, or damage would make a model's line the owner's."""
         if _REMAINS_INSIDE.search(entry.tail):
             entry = entry._replace(tail="")
-        if entry.fact and (entry.claims or _REMAINS.search(entry.text)):
-            for line in sorted(base, key=lambda each: -len(each.text)):
-                if line.said.author != "owner" and line.said.fact and entry.text.startswith(line.text):
-                    rest = entry.text[len(line.text) :]
-                    if _REMAINS.search(rest) or (line.id == entry.claims and not any(map(str.isalnum, rest))):
-                        return entry._replace(text=line.text)
+        if not entry.fact or entry.text in theirs or not (entry.claims or _REMAINS.search(entry.text)):
+            return entry
+        named = _by_others(self._lines.among([entry.claims, *_ID.findall(entry.text)]))  # of any note
+        for end in range(len(entry.text), 0, -1):
+            text, rest = entry.text[:end], entry.text[end:]
+            if (line := theirs.get(text) or named.get(text)) and (
+                _REMAINS.search(rest) or (line.id == entry.claims and not any(map(str.isalnum, rest)))
+            ):
+                return entry._replace(text=text, claims=line.id)
         return entry
 
     def _shape(self, entry: Entry, order: Order) -> dict[str, object]:
@@ -76,8 +98,12 @@ class Merge:
 
     def _update(self, old: Line, entry: Entry, order: Order) -> None:
         if entry.text != old.text:
-            if old.id not in self._current or self._current[old.id].text != entry.text:
+            if old.id in self._current and self._current[old.id].text == entry.text:
+                return
+            if old.owners or _bare(old.text) != _bare(entry.text):
                 self._change.reword(old, entry.text, **self._shape(entry, order))
+            elif self._unchanged(old):
+                self._change.rewrite(self._current[old.id], text=entry.text, **self._shape(entry, order))
         elif old.id in self._current:
             shape = self._shape(entry, order)
             if any(getattr(old.said, name) != value for name, value in shape.items()):
@@ -85,11 +111,12 @@ class Merge:
 
     def _add(self, entry: Entry, order: Order) -> None:
         """Words that the journal knows keep their author, wherever they are pasted."""
+        marks = map(wording.fact_mark, (entry.text, _bare(entry.text)))
         twins = self._lines.where(
-            "mark = ? AND fact AND (gone IS NULL OR gone > ? OR id = ?)",
-            (wording.fact_mark(entry.text), self._now - MOVE_SECONDS, entry.claims),
+            "fact AND (id = ? OR mark IN (?, ?) AND (gone IS NULL OR gone > ?))",
+            (entry.claims, *marks, self._now - MOVE_SECONDS),
         )
-        twin = next((line for line in reversed(twins) if line.text == entry.text), None)
+        twin = next((line for line in reversed(twins) if _bare(line.text) == _bare(entry.text)), None)
         place = {"line": new_id(ID_LENGTH), "note": self._note}
         if twin is None:
             fields = {**place, **self._shape(entry, order), "text": entry.text}
@@ -97,7 +124,25 @@ class Merge:
             return
         if twin.note == self._note and not self._lines.find(twin.id):
             place["line"] = twin.id
-        self._change.rewrite(twin, **place, **self._shape(entry, order))
+        self._change.rewrite(twin, text=entry.text, **place, **self._shape(entry, order))
+
+
+def _by_others(lines: Iterable[Line]) -> dict[str, Line]:
+    return {line.text: line for line in lines if line.said.author != "owner" and line.said.fact}
+
+
+def _joined(text: str, words: str) -> str:
+    """If the text ends in these words over several rows, they are put on one."""
+    if words in text.rpartition("\n")[2]:
+        return text
+    backwards = "".join(rf"\s*{re.escape(letter)}" for letter in reversed("".join(words.split())))
+    found = re.match(backwards, text[::-1])
+    return f"{text[: -found.end()]}{words} " if found else text
+
+
+def _bare(text: str) -> str:
+    """Its words, without the emphasis and escapes that a formatter adds or changes."""
+    return re.sub(r"[\\*_`]", "", _untypeset(text))
 
 
 def _as_they_were(entries: Sequence[Entry], base: Sequence[Line]) -> list[Entry]:

@@ -46,7 +46,7 @@ class Notes:
     def text(self, note: str) -> str:
         """A copy to edit, and to hand to `save`."""
         self.sync()
-        return markdown.signed(self._render(wording.check_note(note)), self._journal.head())
+        return markdown.signed(self._render(self.named(note)), self._journal.head())
 
     def save(self, note: str, text: str, via: Via, revision: int | None = None) -> str:
         """Give the id of the change. `revision` stands in for the copy's last line, if that is missing."""
@@ -59,7 +59,14 @@ class Notes:
     def named(self, note: str) -> str:
         """As it is spelled already, since many file systems would take two spellings for one file."""
         wording.check_note(note)
-        return next((each for each in self.lines.notes() if each.casefold() == note.casefold()), note)
+        alike = [each for each in self.lines.notes() if each.casefold() == note.casefold()]
+        return alike[0] if alike and note not in alike else note
+
+    def clear_remains(self) -> None:
+        """Drafts that a crash left, and names of erased notes, which stay listed where there are no files."""
+        self.folder.discard_drafts()
+        if self._journal.home.encrypted:
+            self._db.run("DELETE FROM memory_files WHERE note NOT IN (SELECT note FROM memory_lines)")
 
     def _out_of_step(self, diary: bool) -> list[str]:
         if self._journal.home.encrypted:
@@ -121,9 +128,10 @@ class Notes:
     def _merge(self, note: str, text: str, change: Change, revision: int | None) -> None:
         from gillie.memory.merging import Merge
 
-        page = markdown.parse(text)
+        merge = Merge(self.lines, change, note, self._journal.now(), self._is_secret)
+        page = markdown.parse(merge.unwrapped(markdown.plain(text)))
         made = next(each for each in (page.revision, revision, self._journal.head()) if each is not None)
-        Merge(self.lines, change, note, self._journal.now(), self._is_secret).take(page.entries, made)
+        merge.take(page.entries, made)
 
     def _render(self, note: str) -> str:
         return markdown.render(note, self.lines.of(note), self._zone())
