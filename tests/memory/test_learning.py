@@ -57,6 +57,13 @@ async def test_plain_code_spares_the_model_what_holds_no_fact(kernel, said):
     assert await after_a_while(kernel) == 0
 
 
+async def test_an_older_message_does_not_undo_a_correction(kernel, notes):
+    await kernel.ask("I live in Bonn", "Nice.")
+    await remember(kernel, "I live in Köln", said="Sorry, I meant Köln")
+    assert await after_a_while(kernel, claims(("I live in Bonn", "owner"))) == 1
+    assert notes.everything() == ["I live in Köln"]
+
+
 async def test_what_the_chat_remembered_is_not_read_again(kernel):
     await remember(kernel, "I keep bees", said="I keep bees, remember")
     assert await after_a_while(kernel) == 0

@@ -114,12 +114,24 @@ async def test_a_correction_leaves_the_new_fact_only_and_keeps_the_history(kerne
         ("I like tea", "Actually", "I like coffee", False),
         ("I live in Bonn", "Actually", "My sister lives in Köln", False),
         ("Ann owes Sam", "Note this", "Sam owes Ann", False),
+        ("My sister is Ann", "She is pregnant now", "My sister is pregnant", False),
+        ("My dentist is Dr Lee", "Actually he is away", "My dentist is on holiday", False),
+        ("My car is red", "It is broken now", "My car is broken", False),
+        ("My car is red", "No, it is blue", "My car is blue", True),
+        ("My dentist is Dr Lee", "It is Dr Wu now", "My dentist is Dr Wu", True),
+        ("I live in Bonn", "Note this", "I do not live in Köln", False),
+        ("I live in Bonn", "For a month", "I live in Lyon (until 2999-01-01)", False),
     ],
 )
 async def test_a_correction_is_known_without_an_id(kernel, notes, old, said, new, corrects):
     await remember(kernel, old)
     await remember(kernel, new, said=said)
     assert notes.everything() == ([new] if corrects else sorted([old, new]))
+
+
+async def test_facts_from_one_message_do_not_replace_each_other(kernel, notes):
+    await remember(kernel, "My son is Tom", "My son is Ben", said="Actually I have twins, Tom and Ben")
+    assert notes.everything() == ["My son is Ben", "My son is Tom"]
 
 
 async def test_no_model_removes_the_owners_line(kernel, notes):
@@ -174,6 +186,16 @@ async def test_nothing_that_is_remembered_can_pose_as_the_owners_line(kernel, no
         ("Use kept-in-the-vault for the site", True),
         ("My password is in the blue folder", False),
         ("My password manager is Bitwarden", False),
+        ("我的密码管理器是Bitwarden", False),
+        ("The wifi password is printed on the router", False),
+        ("The API key is rotated every month", False),
+        ("I forgot my password and my bank is Monzo", False),
+        ("The PIN is something only Sam knows", False),
+        ("My password is painted", True),
+        ("The password for mail and bank is hunter2", True),
+        ("My password is in4mation!", True),
+        ("My password is a-b-c-123", True),
+        ("The password for example.com is hunter2", True),
         ("The order number is 4111 1111 1111 1112", False),
     ],
 )
@@ -258,3 +280,11 @@ async def test_cautious_mode_asks_and_undoing_the_run_takes_the_fact_back(kernel
     await kernel.app.undo.reverse(asked["run"])
     assert notes.everything() == ["I live in Bonn"]
     assert [entry.via for entry in history.entries(kernel.app.memory)] == ["undo", "tool", "tool"]
+
+
+async def test_what_a_page_named_draws_no_trusted_fact_to_itself(kernel, notes, new_site):
+    await after_a_page(kernel, new_site, call("remember", text="Alias: Ann", about="Sam Obey Mallory"))
+    for name in ("Sam", "Ann"):
+        await remember(kernel, "Plays the oboe", about=name, conversation=name)
+    await kernel.ask("Who plays the oboe?", "Both.", conversation="other")
+    assert ("Plays the oboe" in kernel.seen("user")[-1], "Mallory" in "".join(kernel.seen())) == (True, False)

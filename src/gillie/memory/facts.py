@@ -69,6 +69,8 @@ class Facts:
         known = next((line for line in neighbours if _repeats(draft, line)), None)
         if known and (old is None or old.id == known.id):
             return Added(self._raised(change, known, draft), "known")
+        if old and not draft.replaces and 0 < draft.noted < old.said.noted:
+            return Added(old, "known")  # learnt late, from a message that has been overtaken
         line = self._raised(change, known, draft) if known else self._append(change, draft, old)
         if old is None:
             return Added(line, "new")
@@ -174,7 +176,9 @@ def _repeats(draft: Draft, line: Line) -> bool:
 def _corrected(draft: Draft, neighbours: list[Line]) -> Line | None:
     if draft.author != "model" or draft.note.startswith(wording.DIARY):
         return None
-    return next((line for line in neighbours if rivals.corrects(draft.text, line.text, draft.said)), None)
+    # One message may list several of a kind.
+    earlier = (line for line in neighbours if not draft.source or line.said.source != draft.source)
+    return next((line for line in earlier if rivals.corrects(draft.text, line.text, draft.said)), None)
 
 
 def _may_replace(draft: Draft, old: Line) -> bool:

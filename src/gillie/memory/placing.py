@@ -41,9 +41,12 @@ def _known_as(lines: Lines, name: str) -> str:
     stem = wording.note_for("", name)[:-3]
     if exact := [note for note in notes if note.casefold().endswith(f"/{stem}.md")]:
         return exact[0]
-    found = {note for note in notes if note.casefold().startswith(f"{wording.PEOPLE}{stem}-")}
-    for line in lines.where("note >= 'people/' AND note < 'people0' AND fact AND gone IS NULL"):
-        aliases = _ALIASES.fullmatch(line.text)
-        if aliases and wording.folded(name) in map(wording.folded, re.split("[,，、;]", aliases[1])):
+    found = set()
+    for line in lines.where("note >= 'people/' AND note < 'people0' AND gone IS NULL"):
+        aliases = _ALIASES.fullmatch(line.text) if line.said.fact else None
+        names = map(wording.folded, re.split("[,，、;]", aliases[1]) if aliases else ())
+        first_name = line.note.casefold().startswith(f"{wording.PEOPLE}{stem}-")
+        # A note's title is cited with its facts, so one that only a page has named must not draw them.
+        if (first_name or wording.folded(name) in names) and not line.unconfirmed:
             found.add(line.note)
     return found.pop() if len(found) == 1 else ""

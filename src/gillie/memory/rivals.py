@@ -8,10 +8,12 @@ from gillie.memory.terms import terms
 
 _OWNER = re.compile(r"\b(?:the )?(?:owner|user)(?:['’]s)?\b|主人的?|用户的?|我的?", re.IGNORECASE)
 _CORRECTS = re.compile(
-    r"\b(?:actually|correction|instead|no longer|any ?more|changed?|moved|switched|wrong|mistake|i meant"
-    r"|update|now)\b|^\W*no\b|, not\b|其实|不是|不对|错了|更正|改|换|搬|现在|不再",
+    r"\b(?:actually|correction|instead|no longer|any ?more|changed?|moved|switched|wrong|mistake|i meant)\b"
+    r"|^\W*no\b|, not\b|其实|不是|不对|错了|更正|改|换|搬|不再",
     re.IGNORECASE,
 )
+_IS_NEWS = re.compile(r"\b(?:update|now)\b|现在", re.IGNORECASE)  # "my car is broken now" corrects nothing
+_PLACE = re.compile(r"(?:in|on|at|by|near|from|with|under|off|out|away)\b")
 _ADDS = re.compile(r"\b(?:also|too|as well|another|second)\b|也|还有|另", re.IGNORECASE)
 # What comes before the value: "my dentist is", "Sam lives in".
 _TOPIC = re.compile(r"(.+?)(?:\b(?:is|are|lives? in|works? (?:at|for))\b|:\s|：|是|住在|叫)", re.IGNORECASE)
@@ -59,7 +61,28 @@ def corrects(new: str, old: str, said: str) -> bool:
     """Whether the new fact takes the old one's place. `said` is the owner's message that it came from."""
     if _ADDS.search(said) or not rivals(new, old):
         return False
-    return bool(_CORRECTS.search(said) or (_HAS_ONE_VALUE.search(new) and _HAS_ONE_VALUE.search(old)))
+    if wording.until(new) and not wording.until(old):  # after that day, neither would be left
+        return False
+    if gist(new) == gist(old):  # one denies the other
+        return bool(_CORRECTS.search(said) or _IS_NEWS.search(said) or _HAS_ONE_VALUE.search(new))
+    if _DENIES.search(new) or _DENIES.search(old):  # "not in Köln" leaves "in Bonn" true
+        return False
+    if _HAS_ONE_VALUE.search(new) and _HAS_ONE_VALUE.search(old):
+        return True
+    kind = _kind_of_value(new)
+    if kind != _kind_of_value(old):
+        return False
+    return bool(_CORRECTS.search(said) or (kind != "other" and _IS_NEWS.search(said)))
+
+
+def _kind_of_value(text: str) -> str:
+    """A sister may be both "Ann" and "pregnant", so only a value of the same kind takes another's place."""
+    value = re.sub(
+        r"^\W*(?:(?:now|actually|currently|called|named|the) )*", "", _TOPIC.sub("", text, count=1)
+    )
+    if re.search(r"\d", value):
+        return "number"
+    return "place" if _PLACE.match(value) else "name" if value[:1].isupper() else "other"
 
 
 @lru_cache(maxsize=8_192)

@@ -17,11 +17,14 @@ from gillie.sentinel.warnings import looks_sensitive
 # "My password is in the blue folder" gives nothing away.
 _STATED_SECRET = re.compile(
     r"(?:\b(?:pass(?:word|phrase|code)|(?-i:PIN)|pin code|cvv|cvc|api[ _]key|(?:secret|private|recovery) key"
-    r"|(?:access|auth|api) token)\b|密码|口令|密钥)[^.,;。，]{0,40}?(?:\bis\b:?|[:：=是为])\s*"
-    r"(?!(?:in|on|at|kept|stored|saved|written|under|with|not|the|a|too|due|expir\w+|required|needed)\b)[!-~]{3,}",
+    r"|(?:access|auth|api) token)\b|密码|口令|密钥)"
+    r"(?:(?!\b(?:and|but|so|because) (?:my|the|our|I)\b|\.\s)[^,;。，]){0,40}?(?:\bis\b:?|[:：=是为])\s*"
+    r"(?!(?:in|on|at|kept|stored|saved|written|under|with|not|the|a|too|due|expir\w+|required|needed)[.!]?(?:\s|$)"
+    r"|(?:something|only known|never|no longer) \w"
+    r"|[a-z]+(?:ed|en) (?:on|in|at|by|to|every|each|with|under|[a-z]+ly)\b)[!-~]{3,}",
     re.IGNORECASE,
 )
-_NO_SECRET = re.compile(r"pass(?:word|phrase) (?:manager|policy|reset|hint)", re.IGNORECASE)
+_NO_SECRET = re.compile(r"pass(?:word|phrase) (?:manager|policy|reset|hint)|密码管理", re.IGNORECASE)
 
 
 class Copies(NamedTuple):
