@@ -1,10 +1,16 @@
 """What is forgotten leaves the disk, the chain still verifies, and the rest stays."""
 
+import contextlib
+from unittest.mock import Mock
+
 import pytest
 
 from gillie.core.errors import GillieError, NotFound
 from gillie.desk import memory as desk
+from gillie.home.folder import Home
 from gillie.journal.chain import verify
+from gillie.journal.store import Journal
+from gillie.memory import history
 from tests.support.kernel import outcomes
 from tests.support.memory import Notes, holding, remember
 from tests.support.scripted import call
@@ -168,3 +174,116 @@ def test_the_bytes_go_while_the_daemon_has_the_journal_open(gillie, model):
     assert gillie.run("log", "--verify").returncode == 0
     assert daemon.get("/api/memory/search?q=therapist") == []
     assert daemon.settled(daemon.send("hi"))["status"] == "done"
+
+
+async def test_everyday_words_of_a_fact_take_nothing_with_them(kernel):
+    notes = Notes(kernel)
+    fact = notes.add("I like to work at Quillfeather on long days")
+    kernel.put("a.txt", "It does not work on long days.")
+    await kernel.ask("Hello", "Would you like some help?")
+    await kernel.ask("Read a.txt", call("read_file", path="a.txt"), "That will work.")
+    await kernel.ask("Where am I?", "At Quillfeather.")
+    report = desk.forget(kernel.app, fact["id"])
+    assert (report["messages"], gone(kernel, "Quillfeath")) == (1, True)
+    assert kernel.events("call.receipt")[0].payload
+
+
+async def test_a_result_that_quotes_an_erased_message_goes_too(kernel):
+    await remember(kernel, "Has a rash", said="Note: eczema's flaring")
+    await kernel.ask("Skin?", call("recall", query="flaring"), "Yes.", conversation="other")
+    assert "eczema" in kernel.seen("tool")[-1]
+    desk.forget(kernel.app, Notes(kernel).fact("rash")["id"])
+    assert gone(kernel, "eczema")
+
+
+@pytest.mark.parametrize("folder", ["people", "diary"])
+async def test_the_same_words_about_someone_else_stay_and_are_named(kernel, folder):
+    notes, other = Notes(kernel), f"{folder}/ann.md"
+    notes.add("Relation: colleague", note=other)
+    await kernel.ask("Note for Ann, relation: colleague", "Ok.")
+    report = desk.forget(kernel.app, notes.add("Relation: colleague", note=f"{folder}/sam.md")["id"])
+    assert (len(report["facts"]), report["messages"], report["leftovers"]) == (1, 0, [str(notes.path(other))])
+    notes.write(notes.read(other) + "- Keeps bees\n", other)
+    assert notes.everything() == ["Keeps bees", "Relation: colleague"]
+
+
+async def test_removed_lines_with_the_words_go_and_notes_that_keep_them_are_named(kernel, notes):
+    before = notes.read()
+    notes.write(f"{before}## {FACT}\n- {FACT}, since 2019\n")
+    notes.facts()
+    notes.write(before)
+    assert forget(kernel, notes)["leftovers"] == []
+    assert gone(kernel, "Quillfeath")
+    notes.write(f"{notes.read()}- Everyone knows: I OWE THRUMBOLD money\n")
+    report = desk.forget(kernel.app, notes.add("I owe Thrumbold")["id"])
+    assert (report["leftovers"], len(notes.texts())) == ([str(notes.path())], 2)
+
+
+async def test_the_owners_other_text_in_an_emptied_note_stays(kernel):
+    notes = Notes(kernel)
+    notes.write("- Owes Thrumbold money\n<!-- ask about the boat -->\n", "people/sam.md")
+    desk.forget(kernel.app, notes.fact("Owes", "people/sam.md")["id"])
+    assert "ask about the boat" in notes.read("people/sam.md")
+
+
+async def test_a_linked_note_is_emptied_where_it_lies(kernel):
+    notes, real = Notes(kernel), kernel.outside / "debts.md"
+    real.write_text("- Owes Thrumbold money\n")
+    notes.facts()
+    notes.path("debts.md").symlink_to(real)
+    desk.forget(kernel.app, notes.fact("Owes", "debts.md")["id"])
+    assert (real.read_text(), notes.path("debts.md").is_symlink()) == ("", True)
+
+
+async def test_a_draft_that_a_crash_left_goes_too(kernel, notes):
+    notes.write(notes.read("USER.md"), ".gillie-k3w9x2ab.tmp")
+    assert (forget(kernel, notes)["leftovers"], gone(kernel, "Quillfeath")) == ([], True)
+
+
+async def test_undo_does_not_bring_back_what_waits_to_be_erased(kernel, notes):
+    kernel.put("old.txt")
+    await kernel.ask("Delete old.txt", call("delete_file", path="old.txt"))
+    forget(kernel, notes)
+    [change] = desk.changes(kernel.app, limit=1)
+    with pytest.raises(GillieError, match="forgotten"):
+        history.undo(kernel.app.memory, change["id"])
+    assert (change["undoable"], notes.texts("USER.md")) == (False, [])
+
+
+@pytest.mark.parametrize("step", ["erase", "purge"])
+async def test_the_health_check_finishes_what_was_cut_off(kernel, notes, monkeypatch, step):
+    monkeypatch.setattr(kernel.app.journal, step, Mock(side_effect=SystemExit))
+    with pytest.raises(SystemExit):
+        forget(kernel, notes)
+    await kernel.restart()
+    [probe] = [each for each in kernel.app.probes() if each.check == "memory"]
+    assert ((await probe.look()).state, gone(kernel, "Quillfeath")) == ("ok", True)
+
+
+async def test_what_is_said_after_a_cut_off_forgetting_stays(kernel, notes, monkeypatch):
+    monkeypatch.setattr(kernel.app.journal, "purge", Mock(side_effect=SystemExit))
+    with pytest.raises(SystemExit):
+        desk.forget(kernel.app, conversation="main")
+    await kernel.restart()
+    assert (await kernel.ask("A fresh start", "Gladly."))["reply"] == "Gladly."
+    assert gone(kernel, "Quillfeath")
+
+
+def test_an_encrypted_home_keeps_no_name_of_an_emptied_note(gillie):
+    fact = gillie.json("memory", "add", "Was in prison for a year", "--about", "Xavier Oddly")
+    assert gillie.run("encrypt", "--key", "file").returncode == 0
+    gillie.json("memory", "forget", fact["id"])
+    with contextlib.closing(Journal(Home.open(gillie.env))) as journal:
+        assert "xavier" not in str(journal.db.run("SELECT * FROM memory_files"))
+
+
+def test_no_route_breaks_on_what_was_erased(gillie, model):
+    daemon = gillie.serve()
+    model.say([call("remember", text=FACT), call("write_file", path="a.txt", content=FACT)], "Noted.")
+    run = daemon.settled(daemon.send(f"{FACT}, remember"))["id"]
+    [fact] = gillie.json("memory", "show", "USER.md")
+    for what in ([fact["id"]], ["--conversation", "main"]):
+        gillie.json("memory", "forget", *what)
+        paths = ("conversations", "conversations/main/events", "runs", f"runs/{run}", f"runs/{run}/undo")
+        shown = [daemon.get(f"/api/{path}") for path in (*paths, "approvals", "state", "memory/history")]
+        assert "Quillfeath" not in str(shown)

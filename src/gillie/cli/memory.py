@@ -217,6 +217,8 @@ async def forget(
         Do not ask first in a terminal.
     """
     async with opened() as app:
+        if not preview:
+            app.memory.finish_forgetting()  # which a crash may have cut off
         if interactive() and not (preview or yes or json):
             print(plain(_forgetting(desk.forget(app, name, conversation, preview=True))))
             if not agrees("Erase this for good?"):
@@ -287,5 +289,7 @@ def _forgetting(report: Json) -> str:
     if report["mentions"]:
         rows.append("These messages have the same words, and stay unless you forget them too:")
         rows += [f"    {each['event']}  {one_line(each['text'])}" for each in report["mentions"]]
-    rows += [f"{path} may still hold it: delete that file yourself." for path in report["leftovers"]]
+    rows += [
+        f"{path} may still hold those words: edit or delete it yourself." for path in report["leftovers"]
+    ]
     return "\n".join(rows)

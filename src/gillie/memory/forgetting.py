@@ -91,16 +91,26 @@ class Forgetting:
             if report.waits_for:
                 self._memory.awaited[asked.id] = [run.id for run in self._open_runs(found)]
                 return report
+            notes = {line.note for line in self._lines.among(found.lines)}
             snapshots = [
                 each.payload.snapshot for each in found.events if isinstance(each.payload, CallChanged)
             ]
             leftovers = self._memory.copies.discard_snapshots(snapshots, found.texts)
             self._journal.erase([*found.events, *self._empty_notes(found)])
+            self._memory.notes.clear_remains()
         self._journal.purge()
         leftovers += self._memory.copies.renew_backups()
         self._journal.append(Forgotten(id=asked.id))
-        report.leftovers.extend([*leftovers, *self._memory.notes.folder.holding(found.texts)])
+        report.leftovers.extend([*leftovers, *self._files_left(found, notes)])
         return report
+
+    def _files_left(self, found: traces.Traces, changed: set[str]) -> list[str]:
+        """Notes with another line that has the words, those that could not be rewritten, and copies."""
+        notes = self._memory.notes
+        left = found.notes | (changed & notes.faults.keys())
+        if self._journal.home.encrypted:
+            return [*sorted(left), *notes.folder.holding(found.texts)]
+        return sorted({*(str(notes.folder.root / note) for note in left), *notes.folder.holding(found.texts)})
 
     def _report(self, found: traces.Traces) -> Report:
         messages = sum(isinstance(each.payload, _MESSAGES) for each in found.events)
@@ -123,16 +133,16 @@ class Forgetting:
         found = {line.id for line in lines}
         for line in lines:
             if line.said.fact:
-                found |= {each.id for each in self._lines.where("mark = ?", (wording.fact_mark(line.text),))}
+                twins = self._lines.where("mark = ?", (wording.fact_mark(line.text),))
+                found |= {each.id for each in twins if not _of_another(each.note, line.note)}
         return iter(sorted(found))
 
     def _empty_notes(self, found: traces.Traces) -> Iterator[Event]:
         """The heading of a note with nothing else left may name whom it was about."""
         for note in {line.note for line in self._lines.among(found.lines)} - wording.TITLES.keys():
             rest = [line for line in self._lines.where("note = ?", (note,)) if line.id not in found.lines]
-            if sum(line.said.fact or bool(line.text.strip()) for line in rest) <= 1 and not any(
-                line.said.fact for line in rest
-            ):
+            texts = [line.text for line in rest if line.text.strip()]
+            if len(texts) <= 1 and all(text.startswith("# ") for text in texts):
                 versions = self._lines.versions(
                     "SELECT position FROM memory_versions WHERE note = ?", (note,)
                 )
@@ -140,6 +150,12 @@ class Forgetting:
 
     def _imported(self, name: str) -> list[Event]:
         return self._journal.select("type = ? AND body ->> 'id' = ?", (MessageImported.type, name))
+
+
+def _of_another(note: str, other: str) -> bool:
+    """The line "Relation: friend" says one thing of Sam and another of Ann. Likewise projects and days."""
+    folders = (wording.PEOPLE, wording.PROJECTS, wording.DIARY)
+    return note != other and any(note.startswith(each) and other.startswith(each) for each in folders)
 
 
 def _marks(event: Event) -> Iterator[str]:

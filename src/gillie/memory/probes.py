@@ -7,6 +7,7 @@ from gillie.memory.service import Memory
 def probes(memory: Memory) -> list[Probe]:
     async def notes() -> Finding:
         memory.notes.sync()
+        memory.finish_forgetting()  # which a crash may have cut off
         if memory.notes.faults:
             return Finding("failed", " ".join(why for _, why in memory.notes.faults.values()))
         if concerns := _concerns(memory):

@@ -5,7 +5,7 @@ It says which events could repeat something, and their words say which do.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gillie.core import events as core
@@ -26,6 +26,18 @@ _COPIES = (core.Recalled, core.PromptSet, core.Summarised)
 _MESSAGES = (core.OwnerMessage, core.ModelReplied, MessageImported)
 _CONTENT = (*_STEP, *_COPIES, *_MESSAGES, core.Notice, core.ConversationOpened)
 _TIME_NOTE = re.compile(r"\((?:until|only in)[^)]*\)")
+# In a young journal every word is rare, and "I like tea" would take each "Would you like" with it.
+_EVERYDAY = """
+after again all always ask back bad because before best better big both buy call called come day different
+done down each early easy end even evening ever every few file find first free friend get give go good great
+hard help here high home hour just keep kind know large last late later learn leave left let like little live
+long look lot love make many may mean meet message might minute month more morning most move much must name
+near need next night no note number off often old once one only open other out over own part people person
+place plan play please prefer project put read reply right run same say see send set short show since small
+some something sometimes soon start stay still take talk tell than thing think three time today tomorrow too
+try two under until up use usually very want way week well while without work write year yes yesterday
+喜欢 现在 今天 明天 时候 时间 可以 需要 知道 工作 一个 什么 已经 没有 每天 因为 所以 名字 朋友 觉得
+"""
 
 
 @dataclass
@@ -35,21 +47,60 @@ class Traces:
     lines: set[str] = field(default_factory=set)
     texts: list[str] = field(default_factory=list)  # that must be found nowhere afterwards
     mentions: list[Event] = field(default_factory=list)  # other messages of the owner's that may tell it too
+    notes: set[str] = field(default_factory=set)  # in which another line has the words, and stays
 
 
 def follow(journal: Journal, asked: ForgetAsked) -> Traces:
     lines, head = Lines(journal), journal.head()
     names = {*asked.lines, *_learnt_from(journal, lines, asked)}
-    versions = [
-        version
-        for name in names
-        for version in lines.versions("SELECT position FROM memory_versions WHERE line = ?", (name,))
-    ]
+    removed = "SELECT v.position FROM memory_versions v JOIN memory_lines ON id = line WHERE gone IS NOT NULL"
+    quoted = _quoted(lines, names)
+    names |= {each.id for each in _holding(lines.versions(removed) if quoted else (), quoted)}
+    versions, quoted = _versions(lines, names), _quoted(lines, names)
     named = [event for name in asked.messages if (event := journal.find(name)) and event.payload]
-    texts = {_TIME_NOTE.sub("", each.text).strip() for each in versions if each.said.fact}
-    search = _Search(journal, asked, versions, named, sorted(texts))
+    search = _Search(journal, asked, versions, named, quoted)
     search.run()
-    return search.traces(head, names)
+    found = search.traces(head, names)
+    if _erased_before(journal, asked, found):
+        return Traces(head)
+    texts = [text for text in _texts(versions) if len(text.encode()) >= SHORTEST_QUOTE]
+    staying = _holding(lines.where("gone IS NULL") if texts else (), texts)
+    found.notes = {line.note for line in staying if line.id not in names}
+    return found
+
+
+def _versions(lines: Lines, names: Collection[str]) -> list[Line]:
+    query = "SELECT position FROM memory_versions WHERE line = ?"
+    return [version for name in names for version in lines.versions(query, (name,))]
+
+
+def _texts(versions: Iterable[Line]) -> list[str]:
+    return sorted({_TIME_NOTE.sub("", each.text).strip() for each in versions if each.said.fact})
+
+
+def _quoted(lines: Lines, names: Collection[str]) -> list[str]:
+    """The texts that must be found nowhere afterwards. One that still holds for someone else is none."""
+    own = (
+        version
+        for version in _versions(lines, names)
+        if all(line.id in names for line in lines.saying(version.text))
+    )
+    return [text for text in _texts(own) if len(text.encode()) >= SHORTEST_QUOTE]
+
+
+def _holding(lines: Iterable[Line], texts: Sequence[str]) -> Iterator[Line]:
+    quotes = list(map(wording.folded, texts))
+    return (line for line in lines if _holds(line.text + line.said.tail, quotes))
+
+
+def _erased_before(journal: Journal, asked: ForgetAsked, found: Traces) -> bool:
+    """Then a crash only kept the file from being rewritten, and what was said since knew nothing."""
+    since = journal.db.value("SELECT position FROM memory_forgetting WHERE id = ?", (asked.id,))
+    if since is None:
+        return False
+    query = "SELECT id FROM runs WHERE position < ?1 AND (ended IS NULL OR ended > ?1)"
+    runs = {run for (run,) in journal.db.run(query, (since,))}
+    return not any(event.position < since or event.run in runs for event in found.events)
 
 
 def _learnt_from(journal: Journal, lines: Lines, asked: ForgetAsked) -> Iterator[str]:
@@ -67,12 +118,12 @@ class _Search:
         asked: ForgetAsked,
         versions: Sequence[Line],
         named: Sequence[Event],
-        texts: list[str],
+        quoted: list[str],
     ) -> None:
         self._journal, self._conversations = journal, set(asked.conversations)
-        self._texts = [text for text in texts if len(text.encode()) >= SHORTEST_QUOTE]
+        self._texts = quoted
         self._quotes = list(map(wording.folded, self._texts))
-        self._gists = [gist(text) for text in texts]
+        self._gists = [gist(text) for text in _texts(versions)]
         self._words = frozenset[str]().union(*self._gists)
         told = filter(None, map(journal.find, {asked.request, *(each.said.source for each in versions)}))
         self._doomed = {event.id: event for event in (*(each.event for each in versions), *named, *told)}
@@ -84,6 +135,7 @@ class _Search:
         self._elsewhere = dict.fromkeys(self._words, 0)
         self._suspects: list[tuple[Event, str, frozenset[str]]] = []
         self._mentions: list[Event] = []
+        self._citing: list[Sequence[str]] = []  # of each result that quotes events: its reply, then those
 
     def run(self) -> None:
         for event, sources in _everything(self._journal):
@@ -97,27 +149,36 @@ class _Search:
                 self._judge(event, sources, knew)
             if knew:
                 self._knowing.add(event.id)
-        telling = {word for word, count in self._elsewhere.items() if count <= RARE}
+        telling = {word for word, count in self._elsewhere.items() if count <= RARE} - set(terms(_EVERYDAY))
         for event, step, words in self._suspects:
             if words & telling or self._mostly(words):
                 self._doom(event, step)
 
     def traces(self, head: int, lines: set[str]) -> Traces:
-        """A reply goes together with its calls, since no model can read half a step."""
-        for reply in [name for name in self._steps if name in self._doomed]:
-            for position in self._steps[reply]:
-                self._doomed |= {each.id: each for each in self._journal.select("position = ?", (position,))}
+        self._take_steps()
+        for step, *cited in self._citing:
+            if any(name in self._doomed for name in cited) and (reply := self._journal.find(step)):
+                self._doomed[step] = reply
+                self._take_steps()
         events = sorted(
             (each for each in self._doomed.values() if each.payload), key=lambda each: each.position
         )
         mentions = [each for each in self._mentions if each.id not in self._doomed]
         return Traces(head, events, lines, self._texts, mentions)
 
+    def _take_steps(self) -> None:
+        """A reply goes together with its calls, since no model can read half a step."""
+        for reply in self._steps.keys() & self._doomed.keys():
+            for position in self._steps.pop(reply):
+                self._doomed |= {each.id: each for each in self._journal.select("position = ?", (position,))}
+
     def _judge(self, event: Event, sources: Sequence[str], knew: bool) -> None:
         payload = event.payload
         step = sources[0] if isinstance(payload, _STEP) and sources else ""
         if step:
             self._steps.setdefault(step, []).append(event.position)
+        if isinstance(payload, core.Receipt) and sources[1:]:
+            self._citing.append(sources)
         quotes = not self._secret.isdisjoint(sources)
         if (
             quotes
@@ -145,6 +206,9 @@ class _Search:
                 self._elsewhere[word] += 1
             if any(each and each <= words for each in self._gists):
                 self._mentions.append(event)
+        elif isinstance(event.payload, core.Receipt):  # no model wrote it, so a word alone is chance
+            if any(each and each <= words for each in self._gists):
+                self._doom(event, step)
         elif not isinstance(event.payload, (core.Intent, *_COPIES)):
             self._suspects.append((event, step, words - self._asked.get(event.run, frozenset())))
 
