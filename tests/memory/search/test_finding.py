@@ -127,6 +127,16 @@ async def test_only_facts_in_force_are_found(shelf):
     assert await shelf.find("gym") == ["The gym is in Elm Road"]
 
 
+async def test_an_old_message_of_the_time_or_the_speaker_named_is_not_lost_among_newer_ones(shelf):
+    shelf.said("The garden in spring", "2023-05-08T12:00")
+    shelf.said("The garden is mine", speaker="Ann")
+    for _ in range(200):
+        shelf.said("Something else", "2023-05-20T12:00", speaker="Ann")
+        shelf.said("The garden")
+    assert await shelf.find("garden in May 2023", limit=1) == ["The garden in spring"]
+    assert await shelf.find("What did Ann say of the garden?", limit=1) == ["The garden is mine"]
+
+
 async def test_an_old_message_with_two_common_words_is_not_lost_among_newer_ones(shelf):
     with shelf.kernel.app.journal.db.transaction():
         shelf.said("garden party")

@@ -1,4 +1,4 @@
-"""Reading one of the two full-text indexes, at a cost that does not grow with it."""
+"""Reading one of the two full-text indexes, without visiting every text that has a common word."""
 
 import heapq
 import json
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from gillie.journal.database import Database
 
 POSTINGS = 12_000  # the most that one look reads, of all its terms together
+_TELLING = 4
 _NEGLIGIBLE = 0.1  # of the heaviest term; such a term only helps to rank what the others find
 
 
@@ -33,25 +34,38 @@ class Index:
         )
 
     def best(self, weighted: Sequence[tuple[str, float]], limit: int, within: str = "") -> list[int]:
-        """The texts whose matches weigh most. Of a common word, only the newest texts are read."""
-        scores: dict[int, float] = {}
-        room, common = POSTINGS // (3 if within else 1), []
+        """The texts whose matches weigh most, and besides them the best of those that match `within`."""
         heaviest = max((weight for _, weight in weighted), default=0)
-        weighted = [each for each in weighted if each[1] >= _NEGLIGIBLE * heaviest]
-        also = f" AND {within}" if within else ""
-        for done, (match, weight) in enumerate(sorted(weighted, key=lambda each: -each[1])):
+        wanted = sorted(
+            (each for each in weighted if each[1] >= _NEGLIGIBLE * heaviest), key=lambda each: -each[1]
+        )
+        scores, common = self._scores(wanted)
+        best = _highest(scores, limit)
+        if common and len(wanted) > 1:  # an older text that has them together must not be missed
+            best += self.newest(" AND ".join(list(dict.fromkeys([wanted[0][0], *common]))[:3]), limit // 3)
+        if within and len(scores) > limit:
+            telling = " OR ".join(match for match, _ in wanted[:_TELLING])
+            inside = self.newest(f"({telling}) AND {within}", POSTINGS // 4)
+            best += _highest({position: scores.get(position, 0) for position in inside}, limit // 2)
+        return best
+
+    def _scores(self, weighted: list[tuple[str, float]]) -> tuple[dict[int, float], list[str]]:
+        """Also the matches that are so common that only their newest texts were read."""
+        scores: dict[int, float] = {}
+        room, common = POSTINGS, []
+        for done, (match, weight) in enumerate(weighted):
             share = room // (len(weighted) - done)
-            found = self.newest(match + also, share)
+            found = self.newest(match, share)
             room -= len(found)
             if len(found) == share:
                 common.append(match)
             for position in found:
                 scores[position] = scores.get(position, 0) + weight
-        best = [position for _, position in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
-        if common and len(weighted) > 1:  # an older text that has them together must not be missed
-            rarest = max(weighted, key=lambda each: each[1])[0]
-            best += self.newest(" AND ".join(list(dict.fromkeys([rarest, *common]))[:3]) + also, limit // 3)
-        return best
+        return scores, common
+
+
+def _highest(scores: dict[int, float], limit: int) -> list[int]:
+    return [position for _, position in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
 
 
 def any_of(tokens: Iterable[str]) -> str:

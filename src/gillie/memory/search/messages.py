@@ -67,14 +67,11 @@ def _json(positions: Iterable[int]) -> tuple[str]:
 
 
 def _seeds(db: Database, query: Query, limit: int) -> list[int]:
-    index, weighted = Index(db, MESSAGES), [(term.match(), term.weight) for term in query.terms]
-    seeds = index.best(weighted, limit)
     narrower = [any_of(query.speakers)] if query.speakers else []
     if query.period and (days := query.period.match()):
         narrower.append(days)
-    if narrower and len(seeds) >= limit:
-        seeds += index.best(weighted, limit // 2, " AND ".join(narrower))
-    return seeds
+    weighted = [(term.match(), term.weight) for term in query.terms]
+    return Index(db, MESSAGES).best(weighted, limit, " AND ".join(narrower))
 
 
 def _fitting(db: Database, query: Query, limit: int) -> list[int]:

@@ -1,5 +1,6 @@
 """What a query asks for: weighted terms, speakers and a period."""
 
+import heapq
 import math
 import re
 import unicodedata
@@ -20,7 +21,7 @@ SLIGHT = 0.3  # what a word counts that says little, or that only starts like th
 OTHER_NAME = 0.7
 
 _DAY = 86_400
-_SHORTEST_START = 4
+_SHORTEST_START, _MOST_WIDENED = 4, 4
 _LONGEST_FILTER = 100  # days
 
 
@@ -133,7 +134,7 @@ def _terms(db: Database, wanted: Mapping[str, float], text: str) -> list[Term]:
     }
     follow_people(db, text, found)
     ranked = sorted(found.values(), key=lambda term: (not (counts[term.token] or term.notes), -term.weight))
-    for term in ranked[:MOST_TERMS]:
+    for term in heapq.nlargest(_MOST_WIDENED, ranked[:MOST_TERMS], key=lambda term: term.weight):
         if wanted[term.token] == 1 and (akin := _akin(indexes, term.token)):
             term.forms |= dict.fromkeys(akin, SLIGHT)
             counts[term.token] += akin.total()
