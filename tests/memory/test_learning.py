@@ -122,3 +122,13 @@ async def test_tidying_proposes_and_changes_nothing_until_the_owner_accepts(kern
         tidying.accept(memory, proposals["merge"]["id"])
     history.undo(memory, desk.changes(kernel.app)[0]["id"])
     assert "In Oslo (until 2020-01-01)" in notes.texts()
+
+
+@pytest.mark.parametrize(
+    ("fact", "kept"),
+    [("The owner eats pork", False), ("The owner does not eat pork", True), ("The owner keeps bees", True)],
+)
+async def test_a_fact_may_not_turn_its_message_around(kernel, notes, fact, kept):
+    await kernel.ask("I never eat pork, but I keep bees.", "Ok.")
+    await after_a_while(kernel, claims((fact, "owner")))
+    assert notes.everything() == [fact] * kept

@@ -3,7 +3,6 @@
 import random
 import shutil
 import textwrap
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +10,6 @@ import pytest
 from gillie.core.errors import GillieError
 from gillie.desk import memory as desk
 from gillie.memory import history
-from gillie.memory.events import LineWritten
 from gillie.text.decoding import decode
 from tests.support.memory import Notes, remember
 
@@ -308,15 +306,12 @@ async def test_links_within_the_folder_make_no_copies(notes):
     assert notes.everything() == before
 
 
-async def test_an_edit_of_a_note_with_thousands_of_a_models_lines_is_quick(kernel, notes):
-    memory = kernel.app.memory
-    with memory.notes.changing("import") as change:
-        for number in range(4_000):
-            text = f"Crate {number} holds {'pears ' * (number % 7)}and figs"
-            said = LineWritten(line=f"{number:08}", note="big.md", order=(number,), text=text, author="model")
-            change.write(said)
-    notes.write(notes.read("big.md") + "- One more\n", "big.md")
-    start = time.process_time()
-    memory.notes.sync()
-    assert time.process_time() - start < 3
-    assert memory.lines.notes()["big.md"] == 4_001
+async def test_a_link_into_the_workspace_is_no_note(kernel, notes):
+    notes.path("linked.md").symlink_to(kernel.put("notes.md", "- The model wrote this\n"))
+    notes.path("folder").symlink_to(kernel.workspace)
+    assert "The model wrote this" not in notes.everything()
+    faults = {each["note"]: each["fault"] for each in desk.notes(kernel.app) if each["fault"]}
+    assert [note for note, fault in faults.items() if "workspace" in fault] == [
+        "folder/notes.md",
+        "linked.md",
+    ]

@@ -57,4 +57,5 @@ async def _lasting_since(app: "App", latest: str) -> "tuple[str, list[Step]] | N
 
 def _request(app: "App", run: str) -> str:
     events = app.conversations.events(app.conversations.run(run))
-    return one_line(next((e.payload.text for e in events if isinstance(e.payload, OwnerMessage)), ""), 80)
+    said = (e.payload.text for e in events if isinstance(e.payload, OwnerMessage))
+    return one_line(next(said, "(no message, or a forgotten one)"), 80)

@@ -17,8 +17,8 @@ SETTLE_SECONDS = 0.1  # for an editor that saves by emptying or renaming the fil
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, workspace: Path) -> None:
+        self.root, self._workspace = root, workspace
 
     def stamps(self, within: str = "", *, diary: bool = True) -> dict[str, str]:
         """Each note, with what changes when its file does."""
@@ -109,6 +109,11 @@ class Folder:
             if not os.path.exists(path):  # noqa: PTH110
                 raise StorageError(
                     f"{path} links to a place that cannot be reached: mend or remove the link."
+                )
+            target = path.resolve()
+            if target.is_relative_to(self._workspace) and not target.is_relative_to(self.root):
+                raise GillieError(
+                    f"{path} links into the workspace, where the model may write: remove the link."
                 )
             if self._is_second_name(name.as_posix()):
                 raise StorageError(f"{path} links to other notes in that folder: remove the link.")

@@ -102,6 +102,8 @@ def _draft(memory: Memory, claim: Json, told: Sequence[Event], by: str) -> Draft
     event = max(told, key=lambda each: len(words & rivals.gist(_text(each))))
     if len(words) < 2 or len(words & rivals.gist(_text(event))) < GROUNDED * len(words):
         return None
+    if rivals.turns_around(text, _text(event)):
+        return None
     if (
         memory.journal.find(event.id) != event
         or memory.lines.buried(wording.fact_mark(text)) > event.position

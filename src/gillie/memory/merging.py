@@ -113,7 +113,8 @@ class Merge:
         """Words that the journal knows keep their author, wherever they are pasted."""
         marks = map(wording.fact_mark, (entry.text, _bare(entry.text)))
         twins = self._lines.where(
-            "fact AND (id = ? OR mark IN (?, ?) AND (gone IS NULL OR gone > ?))",
+            "fact AND id IN (SELECT ? UNION "
+            "SELECT id FROM memory_lines WHERE mark IN (?, ?) AND (gone IS NULL OR gone > ?))",
             (entry.claims, *marks, self._now - MOVE_SECONDS),
         )
         twin = next((line for line in reversed(twins) if _bare(line.text) == _bare(entry.text)), None)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from gillie.core.errors import GillieError, StorageError, TooLarge
@@ -19,10 +20,14 @@ LOCK_SECONDS = 60
 
 class Notes:
     def __init__(
-        self, journal: Journal, zone: Callable[[], ZoneInfo], is_secret: Callable[[str], bool]
+        self,
+        journal: Journal,
+        zone: Callable[[], ZoneInfo],
+        is_secret: Callable[[str], bool],
+        workspace: Path,
     ) -> None:
         self._journal, self._db, self._zone, self._is_secret = journal, journal.db, zone, is_secret
-        self.lines, self.folder = Lines(journal), Folder(journal.home.memory)
+        self.lines, self.folder = Lines(journal), Folder(journal.home.memory, workspace)
         self.faults: dict[str, tuple[str, str]] = {}  # by note: its stamp, and why it is left as it is
 
     def sync(self, *, diary: bool = True) -> None:

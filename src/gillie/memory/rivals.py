@@ -95,5 +95,11 @@ def topic(text: str) -> frozenset[str]:
     return frozenset() if bare_name or re.match(r"(?i)(the )?(owner|user) is\b", text) else gist(found[0])
 
 
+def turns_around(fact: str, said: str) -> bool:
+    """Whether the fact denies what the nearest clause of a message says, or the other way round."""
+    clauses = re.split(r"[.,;!?。，；！？\n]|\b(?:but|and|because)\b", said)
+    return _one_denies(fact, max(clauses, key=lambda clause: len(gist(clause) & gist(fact))))
+
+
 def _one_denies(first: str, second: str) -> bool:
     return bool(_DENIES.search(first)) != bool(_DENIES.search(second))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -48,7 +49,7 @@ class Memory:
         self.copies = copies
         self.awaited: dict[str, list[str]] = {}  # by tombstone, the runs that were last seen to hold it up
         self.journal, self.settings, self.zone, self._scrub = journal, settings, zone, scrub
-        self.notes = Notes(journal, zone, self.is_secret)
+        self.notes = Notes(journal, zone, self.is_secret, Path(settings().workspace).expanduser().resolve())
         self.lines, self.facts = self.notes.lines, Facts(self.notes, self.is_secret)
         self.search = Search(journal, settings, zone, models)
         self.recall = Recall(journal, self.notes, self.facts, self.search, settings, zone)

@@ -211,7 +211,7 @@ export const library = {
     erased: (amounts: string) => `Erased: ${amounts}.`,
     waiting: "Not erased yet",
     willErase: (amounts: string) => `To be erased: ${amounts}.`,
-    leftovers: "These files may still hold it, and are not Gillie’s to delete. Delete them yourself.",
+    leftovers: "These files may still hold it, and Gillie left them alone. Edit or delete them yourself.",
     mentions: "Other messages with the same words",
     mentionsAbout: "These stay, unless you forget them too.",
   },

@@ -181,7 +181,7 @@ export const library: typeof english = {
     erased: (amounts) => `已抹除 ${amounts}。`,
     waiting: "尚未抹除",
     willErase: (amounts) => `等待抹除：${amounts}。`,
-    leftovers: "这些文件里可能还有它，但不该由 Gillie 来删。请你自行删除。",
+    leftovers: "这些文件里可能还有它，Gillie 没有动它们。请你自行修改或删除。",
     mentions: "含有相同字词的其他消息",
     mentionsAbout: "它们会保留，除非你也选择遗忘。",
   },
