@@ -17,7 +17,7 @@ SETTLE_SECONDS = 0.1  # for an editor that saves by emptying or renaming the fil
 
 
 class Folder:
-    def __init__(self, root: Path, workspace: Path) -> None:
+    def __init__(self, root: Path, workspace: Path | None = None) -> None:
         self.root, self._workspace = root, workspace
 
     def stamps(self, within: str = "", *, diary: bool = True) -> dict[str, str]:
@@ -111,7 +111,7 @@ class Folder:
                     f"{path} links to a place that cannot be reached: mend or remove the link."
                 )
             target = path.resolve()
-            if target.is_relative_to(self._workspace) and not target.is_relative_to(self.root):
+            if self._workspace in (target, *target.parents) and not target.is_relative_to(self.root):
                 raise GillieError(
                     f"{path} links into the workspace, where the model may write: remove the link."
                 )
