@@ -84,7 +84,7 @@ class Intake:
         with contextlib.ExitStack() as stack:
             change = None
             if batch and not self._report.preview:
-                stack.enter_context(giving_way())
+                stack.enter_context(giving_way(self._journal.home))
                 self._notes.clear()  # others may have written since the last batch
                 if any(isinstance(item, Fact) for item in batch):
                     change = stack.enter_context(self._memory.notes.changing("import", self._change))

@@ -29,7 +29,7 @@ class Adoption:
     def run(self, entries: Iterator[Entry], on_batch: Callable[[], None]) -> None:
         more = True
         while more:
-            with giving_way(), self._memory.notes.locked(), self._journal.db.transaction():
+            with giving_way(self._journal.home), self._memory.notes.locked(), self._journal.db.transaction():
                 self._refuse_while_busy()
                 more = self._batch(entries)
             on_batch()
