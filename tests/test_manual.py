@@ -23,8 +23,9 @@ def test_every_command_setting_event_and_route_is_there():
     assert not [name for name, _, _ in COMMANDS if not re.search(rf"`{name}\b", page("commands.md"))]
     assert not [name for name in NAMES if f"`{name}`" not in page("settings.md")]
     assert not [kind for kind, _ in PAYLOADS if f"`{kind}`" not in page("architecture.md")]
-    paths = [re.sub(r"\{(\w+)\}", lambda found: found[1].upper(), route.path) for route in ROUTES]
-    assert not [path for path in paths if path not in page("api.md")]
+    paths = [re.sub(r"\{(\w+)(:path)?\}", lambda found: found[1].upper(), route.path) for route in ROUTES]
+    described = page("api.md") + page("moving.md") + page("backups.md")
+    assert not [path for path in paths if path not in described]
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

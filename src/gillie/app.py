@@ -72,7 +72,7 @@ class App:
         self.undo = undo.Undo(self.journal, self.folders, self.config)
         self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
 
-        scrub = Scrubber(environment, self._secrets, self.vault.tokens_by_value)
+        scrub = Scrubber(environment, self.secrets, self.vault.tokens_by_value)
         self.memory = Memory(
             self.journal,
             self.config,
@@ -162,7 +162,8 @@ class App:
     def _find(self, name: str) -> Event | None:
         return self.sentinel.calls.receipt(name) or self.journal.find(name)
 
-    def _secrets(self) -> Iterator[str]:
+    def secrets(self) -> Iterator[str]:
+        """The values that must never be shown."""
         yield self.config().api_key
         yield self.environment.get("GILLIE_PASSPHRASE", "")
         if self.home.unlocked:

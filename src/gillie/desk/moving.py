@@ -87,7 +87,7 @@ def export_name(app: App) -> str:
 
 def _scrubber(app: App) -> Scrubber:
     """The app's own reads the vault for each text, which is too slow for this many."""
-    known = list(app._secrets())
+    known = list(app.secrets())
     return Scrubber(app.environment, lambda: known)
 
 

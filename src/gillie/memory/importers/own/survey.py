@@ -19,7 +19,7 @@ from gillie.memory.importers.report import Report
 from gillie.memory.service import Memory
 
 # What gives power, or is true only where it happened. The chain keeps its envelope, and nothing else.
-_LOCAL = {
+LOCAL = {
     core.GrantGiven.type: "a permission stays behind: grant it here if you want it",
     core.GrantRevoked.type: "",
     core.PauseSet.type: "",
@@ -59,10 +59,10 @@ class Survey:
     def _take(self, entry: Entry) -> None:
         envelope = entry.envelope
         self._report.events += 1
-        if envelope.type in _LOCAL:
+        if envelope.type in LOCAL:
             self.withheld.add(entry.id)
-            if _LOCAL[envelope.type] and entry.state == "present":
-                self._pass_over(_LOCAL[envelope.type])
+            if LOCAL[envelope.type] and entry.state == "present":
+                self._pass_over(LOCAL[envelope.type])
         payload = _payload(entry)
         if envelope.run:
             self.conversations.add(envelope.conversation)
