@@ -128,6 +128,7 @@ class App:
         from gillie.journal import probes as journal_probes
         from gillie.journal.backups import probes as backups_probes
         from gillie.memory import probes as memory_probes
+        from gillie.memory.search import probes as search_probes
         from gillie.models import probes as models_probes
         from gillie.sentinel import probes as sentinel_probes
         from gillie.sentinel.undo import probes as undo_probes
@@ -139,6 +140,7 @@ class App:
             *sentinel_probes.probes(self.sentinel.handles),
             *undo_probes.probes(self.undo),
             *memory_probes.probes(self.memory),
+            *search_probes.probes(self.memory.search),
             *models_probes.probes(self.models),
             *hands_probes.probes(self.config, self.folders.workspace, self.vault.all),
         ]
