@@ -71,7 +71,7 @@ def set_up(development):
     install = [*uv, "pip", "install", "--python", VENV, "--compile-bytecode", "--reinstall-package", "gillie"]
     install += ["--constraints", LOCK.name, "--build-constraints", LOCK.name]
     install += ["--group", "dev"] if development else []
-    if not works(*install, "--editable", ".[local,embeddings]"):
+    if not any(works(*install, "--editable", extras) for extras in (".[local,embeddings]", ".[local]")):
         say("Trying again without the embedded model, which some systems cannot install.")
         if development or not works(*install, "--editable", "."):
             sys.exit("Gillie could not be installed, for the reason above: put that right, then try again.")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 
@@ -17,6 +16,7 @@ from gillie.core.gate import Gate
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.memory import Recall, Recollection
 from gillie.core.messages import Message, Model, Request, estimate_tokens
+from gillie.core.values import frozen
 from gillie.journal.leases import Lease
 
 BUDGET_SHARE = 0.7  # of the window; the rest is for the reply
@@ -24,7 +24,7 @@ KEPT_SHARE = 0.35  # of the budget stays word for word after a summary, so that 
 LONGEST_REPLY = 16_384  # tokens
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Prepared:
     request: Request
     prompt: str

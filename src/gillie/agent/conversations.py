@@ -1,12 +1,12 @@
 """Conversations and their runs, as the journal has them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.events import MAIN, ConversationOpened, Event
 from gillie.core.records import new_id, well_formed
+from gillie.core.values import frozen
 from gillie.journal.store import Journal
 
 LONGEST_NAME = 200
@@ -14,7 +14,7 @@ LONGEST_NAME = 200
 Status = Literal["running", "waiting", "done", "failed", "stopped"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     position: int
     id: str

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from gillie.core.events import Event
 from gillie.core.messages import Delta
+from gillie.core.values import frozen
 from gillie.journal.store import Journal, pause
 
 LOOK_SECONDS = 0.25  # between looks for events of other processes
 MOST_BACKLOG = 100_000
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Piece:
     conversation: str
     run: str
@@ -21,7 +22,7 @@ class Piece:
     after: int  # the journal's position when the reply began
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fault:
     """A run cannot go on, and the journal cannot say so."""
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from gillie.agent.claims import NOTHING_CHANGED, claims_change
 from gillie.agent.context import Prompter
@@ -15,6 +14,7 @@ from gillie.core.memory import Recall
 from gillie.core.messages import Model, OnDelta, ToolCall
 from gillie.core.records import new_id
 from gillie.core.settings import Settings
+from gillie.core.values import frozen
 from gillie.journal.leases import Lease
 
 MOST_OVERFLOWS = 4
@@ -24,7 +24,7 @@ DEEPEST_ARGUMENTS = 40
 CUT_OFF = "Unfinished: the reply reached the model's output limit, so say “go on” for the rest."
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Parts:
     model: Model
     gate: Gate

@@ -69,7 +69,7 @@ def main() -> None:
     # Two costs of start-up that buy nothing: a search of all packages for pydantic's plugins, and
     # collecting garbage while modules are imported.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     from gillie.cli.terminal import run
 
     sys.exit(run(commands(), sys.argv[1:]))

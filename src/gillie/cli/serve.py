@@ -1,5 +1,6 @@
 """Commands that run the daemon and let the owner in."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -71,6 +72,7 @@ async def _run(app: "App", host: str | None, port: int | None, then: Callable[[s
     from gillie.server import daemon
 
     def ready(address: str) -> None:
+        gc.set_threshold(10_000)  # start-up is over, and from here on memory counts for more
         print(f"Gillie is running at {address} (Ctrl-C stops it).", flush=True)
         then(address)
 

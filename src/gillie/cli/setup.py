@@ -3,12 +3,13 @@
 import contextlib
 import getpass
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from gillie.app import App
 from gillie.cli.terminal import JsonFlag, interactive, opened, plain, print_json, read_input, tell
 from gillie.core.errors import GillieError, ModelError
 from gillie.core.records import Json
+from gillie.core.values import frozen
 from gillie.models.catalogue import PROVIDERS
 from gillie.models.endpoint import provider_of
 from gillie.models.local import Progress
@@ -19,7 +20,7 @@ from gillie.sentinel.vault import LONGEST_SECRET
 _MOST_LISTED = 12
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Choice:
     provider: str
     model: str = ""

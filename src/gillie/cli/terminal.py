@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import cyclopts
 
 from gillie.core.errors import GillieError
+from gillie.core.values import lazy_pattern
 
 if TYPE_CHECKING:
     from gillie.app import App
@@ -21,7 +21,7 @@ JsonFlag = Annotated[bool, cyclopts.Parameter(help="Print one JSON value and not
 FAILED, BAD_USAGE, WAITING, INTERRUPTED = 1, 2, 3, 130
 
 # Escape sequences and direction marks could redraw or reorder what the owner is asked to approve.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def run(root: cyclopts.App, arguments: Sequence[str]) -> int:

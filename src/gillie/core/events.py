@@ -1,6 +1,5 @@
 """Whatever happens is an event: an envelope with no personal text, and a payload."""
 
-from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from gillie.core.actions import Action, Contact, Effect, Grant, Outcome, Scope, Verdict
@@ -9,6 +8,7 @@ from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, Message, Role, ToolSpec, Usage
 from gillie.core.records import Record
 from gillie.core.tools import Excerpt, Question
+from gillie.core.values import frozen
 
 MAIN = "main"  # the one conversation that every home has
 
@@ -26,7 +26,7 @@ class Payload(Record):
         PAYLOADS[cls.type, cls.version] = cls
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Event:
     position: int  # the order in this journal alone; never stored in a payload
     id: str  # "device:seq", the same on every device

@@ -1,12 +1,12 @@
 """The one door between a model's wishes and the world, as the loop sees it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 from gillie.core.events import Event, Payload
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import ToolCall, ToolSpec
+from gillie.core.values import frozen
 
 
 class Recorder(Protocol):
@@ -16,7 +16,7 @@ class Recorder(Protocol):
         """Add an event to the run, if this process still holds the run's lease."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Scene:
     """What the Sentinel needs to know about the prompt from which calls came."""
 

@@ -1,12 +1,13 @@
 """What a tool is handed to reach the world with. Each handle is scoped to one allowed call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from threading import Event
 from typing import Protocol
 
 from gillie.core.labels import NO_LABELS, PRIVATE, Labels
+from gillie.core.values import frozen
 
 STAND_IN = "gillie-stand-in-for-"  # how the token for a lent secret begins
 
@@ -33,7 +34,7 @@ class Folders(Protocol):
         """
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Page:
     url: str  # after redirects
     status: int
@@ -58,7 +59,7 @@ class Network(Protocol):
         """
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Finished:
     code: int
     output: str  # standard output and standard error, in the order written
@@ -89,7 +90,7 @@ class Secrets(Protocol):
     def delete(self, name: str) -> None: ...
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Context:
     folders: Folders
     net: Network

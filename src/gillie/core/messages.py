@@ -1,13 +1,13 @@
 """What goes to a model and what comes back, in no provider's format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from pydantic import Field
 
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.records import Json, Record
+from gillie.core.values import frozen
 
 Role = Literal["chat", "light", "screen", "embeddings", "images"]
 
@@ -52,7 +52,7 @@ class ToolSpec(Record):
     parameters: Json
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Request:
     system: str
     messages: tuple[Message, ...]
@@ -81,7 +81,7 @@ class Reply(Record):
     notices: tuple[str, ...] = ()  # for the owner: a fallback answered, a tool was left out
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Delta:
     """A piece of a reply on its way. `reset` takes back all pieces so far, as before a retry.
 

@@ -12,6 +12,7 @@ from gillie.core.handles import Context
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, ToolSpec
 from gillie.core.records import Record
+from gillie.core.values import frozen
 
 ALWAYS_OPEN = ""
 
@@ -29,7 +30,7 @@ class Excerpt(Record):
     total: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Result:
     text: str  # for the model; the kernel caps and pages it
     labels: Labels = NO_LABELS  # of what was read

@@ -10,6 +10,7 @@ from gillie.core.errors import GillieError, TooLarge, ToolError
 from gillie.core.events import ControlWord, Event, Notice, OwnerMessage, Receipt
 from gillie.core.labels import NO_LABELS
 from gillie.core.settings import Settings
+from gillie.core.values import lazy_pattern
 from gillie.home.config import Config, variable
 
 LONGEST_MESSAGE = 200_000
@@ -18,7 +19,7 @@ LONGEST_KEY = 200
 
 PAUSED = "Gillie is paused, and goes on once you switch it back on, in the app or with gillie pause --off."
 
-_CONTROL = re.compile(
+_CONTROL = lazy_pattern(
     r"/(stop|clear|approve|deny)(?:\s+(\w+))??(?:\s+(once|conversation|always))?", re.IGNORECASE
 )
 

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from gillie.app import App
 from gillie.core.errors import GillieError, NotFound, ToolError
 from gillie.core.records import Json, well_formed
+from gillie.core.values import lazy_pattern
 from gillie.desk.views import iso
 from gillie.hands import documents
 from gillie.text.decoding import decode, is_text
@@ -28,7 +29,7 @@ _IMAGES = {
     "image/avif": rb".{4}ftypavi[fs]",
     "image/bmp": rb"BM.{4}\0{4}",
 }
-_FOR_THE_MODEL = re.compile(r"(?<=\.) (?:Ask|Unpack) .*")  # how the parsers' sentences go on
+_FOR_THE_MODEL = lazy_pattern(r"(?<=\.) (?:Ask|Unpack) .*")  # how the parsers' sentences go on
 _BY_DESCRIPTOR = os.open in os.supports_dir_fd  # not on Windows
 
 

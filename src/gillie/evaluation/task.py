@@ -1,18 +1,19 @@
 """A task is a request, the world that it starts in, and how that world should look afterwards."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from gillie.app import App
 from gillie.core.actions import Action, Effect, Kind, Outcome, Place
+from gillie.core.values import frozen
 
 SITE = "{site}"  # in a request: the address under which the task's pages are served
 
 Content = str | Callable[[], bytes]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class EndState:
     replies: tuple[str, ...]  # to each of the owner's messages; a question counts as one
     receipts: tuple[tuple[str, Outcome], ...]  # the tool, and how its call came out
@@ -24,7 +25,7 @@ Check = Callable[[EndState], str]  # gives what is wrong, or nothing
 FileCheck = Callable[[bytes | None, EndState], bool]  # takes None for a file that is not there
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Task:
     name: str  # "group/name"
     request: str

@@ -8,7 +8,6 @@ import asyncio
 import contextlib
 import json
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 from gillie import children
@@ -16,6 +15,7 @@ from gillie.core.errors import ToolError
 from gillie.core.labels import Labels
 from gillie.core.messages import Image
 from gillie.core.tools import Result
+from gillie.core.values import frozen
 
 HEAD = 16_384  # bytes that are enough to tell a format
 PART = 1_000_000  # about as many characters as one call returns
@@ -39,7 +39,7 @@ _UNREAD = {
 # All that Python needs to start. Keys and tokens stay behind.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Document:
     text: str
     images: tuple[Image, ...] = ()

@@ -3,16 +3,17 @@
 import hashlib
 import hmac
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from gillie.core.errors import GillieError
 from gillie.core.records import new_id
+from gillie.core.values import frozen
 
 _RANDOM, _CHECK = 32, 4  # characters: 160 bits, and enough to tell a typing mistake from another key
 _LOOK_ALIKES = str.maketrans("oil", "011")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RecoveryKey:
     secret: str = field(repr=False)
 

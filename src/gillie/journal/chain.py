@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from gillie.core.values import frozen
 from gillie.journal.database import Database
 
 PAGE = 500
@@ -35,7 +35,7 @@ def content_hash(salt: bytes, sources: str, body: bytes) -> bytes:
     return hashlib.sha256(salt + sources.encode() + b"\n" + body).digest()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verification:
     events: int
     fault: str = ""

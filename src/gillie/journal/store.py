@@ -7,7 +7,6 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from gillie.core.errors import StorageError
 from gillie.core.events import PAYLOADS, ContentErased, ContentTrimmed, Event, Payload, Receipt
 from gillie.core.labels import NO_LABELS, Label, Labels
 from gillie.core.records import new_id, well_formed
+from gillie.core.values import frozen
 from gillie.home import occupancy
 from gillie.home.folder import Home
 from gillie.home.locks import lock
@@ -31,7 +31,7 @@ PAGE = 200
 P = TypeVar("P", bound=Payload)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Projection:
     """Tables that follow from events. Raise `version` after any change, and they are built anew."""
 

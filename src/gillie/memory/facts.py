@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from gillie.core.errors import GillieError
 from gillie.core.labels import PRIVATE, UNTRUSTED, Label, Labels
 from gillie.core.records import new_id
+from gillie.core.values import frozen, lazy_pattern
 from gillie.memory import rivals, wording
 from gillie.memory.events import Author, LineWritten, Via
 from gillie.memory.lines import ID_LENGTH, Change, Line, between
@@ -19,10 +20,10 @@ SECRET = (
     "keep it in the vault, with gillie secret set."
 )
 
-_NAME = re.compile(r"\W*(?:Name|名字)\W*[:：][\s*_]*(.{1,40}?)[\s.。*_]*", re.IGNORECASE)
+_NAME = lazy_pattern(r"\W*(?:Name|名字)\W*[:：][\s*_]*(.{1,40}?)[\s.。*_]*", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Draft:
     text: str
     note: str = wording.MEMORY

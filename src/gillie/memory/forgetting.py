@@ -1,12 +1,13 @@
 """Forgetting: a tombstone at once, then erasing every trace, which a crash only puts off."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from gillie.agent.conversations import Conversations, Run
 from gillie.core.errors import NotFound
 from gillie.core.events import CallChanged, Event, ModelReplied, OwnerMessage
 from gillie.core.records import new_id, well_formed
+from gillie.core.values import frozen
 from gillie.memory import history, traces, wording
 from gillie.memory.events import ForgetAsked, Forgotten, LineWritten, MessageImported
 from gillie.memory.lines import Line
@@ -15,7 +16,7 @@ from gillie.memory.service import Memory
 _MESSAGES = (OwnerMessage, ModelReplied, MessageImported)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     facts: list[str] = field(default_factory=list)
     messages: int = 0

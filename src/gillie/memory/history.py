@@ -1,10 +1,10 @@
 """What happened to memory, why a fact is believed, and reversing a change."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.events import Event
+from gillie.core.values import frozen
 from gillie.memory.events import Via
 from gillie.memory.lines import Line
 from gillie.memory.service import Memory
@@ -14,7 +14,7 @@ MOST_STEPS = 50  # that are listed for one change
 What = Literal["added", "edited", "confirmed", "moved", "removed", "replaced"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Step:
     """What one change did to one line."""
 
@@ -23,7 +23,7 @@ class Step:
     after: Line | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry:
     id: str
     position: int

@@ -13,6 +13,7 @@ from gillie.core.errors import GillieError
 from gillie.core.events import Event, OwnerMessage
 from gillie.core.messages import Message, Model, Request
 from gillie.core.records import Json
+from gillie.core.values import lazy_pattern
 from gillie.memory import rivals, wording
 from gillie.memory.events import Learnt
 from gillie.memory.facts import Added, Draft
@@ -33,8 +34,8 @@ Answer with one JSON object a line, or with NONE:
 {"message": NUMBER, "fact": "A WHOLE SENTENCE", "about": "owner", "confidence": 0.8}
 "about" is "owner", a person's name, "project NAME", or "diary" for something that happened."""
 
-_SPEAKS_OF_SELF = re.compile(r"\b(?:I|my|mine|we|our)\b|[^\x00-\x7f]", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]?")
+_SPEAKS_OF_SELF = lazy_pattern(r"\b(?:I|my|mine|we|our)\b|[^\x00-\x7f]", re.IGNORECASE)
+_SENTENCE = lazy_pattern(r"[^.!?。！？\n]+[.!?。！？]?")
 
 
 def unread(memory: Memory) -> list[Event]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -10,6 +9,7 @@ from gillie.core.errors import NotFound
 from gillie.core.events import Event
 from gillie.core.labels import PRIVATE, UNTRUSTED, Label, Labels
 from gillie.core.records import new_id
+from gillie.core.values import frozen
 from gillie.journal.store import Journal
 from gillie.memory import wording
 from gillie.memory.events import LineDropped, LineWritten, Via
@@ -19,7 +19,7 @@ ID_LENGTH = 8
 Order = tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Line:
     """One version of a line."""
 

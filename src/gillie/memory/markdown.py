@@ -6,23 +6,24 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.lines import ID_LENGTH, Line
 
 _OPEN, _CLOSE = r"<!\s*[-–—]+\s*", r"[-–—]+>"
-_REVISION = re.compile(
+_REVISION = lazy_pattern(
     rf"(?:<?!?[-–—]{{1,4}} ?)?(?:gillie:\s*revision\b|(?:gil\w*\W*)?revision(?= \d+ ?{_CLOSE}))"
     rf"\s*(\d{{0,18}})\w*(?:\s*[-–—]*>)?",
     re.IGNORECASE,
 )
 # Gillie's own comment, with either end damaged or missing.
-_OURS = re.compile(rf"(?:<?!?[-–—]{{1,4}} ?|<!? ?)?gillie: ?([0-9a-z]{{{ID_LENGTH}}})\b(?:[^>]*>|.*)")
-_COMMENT = re.compile(rf"{_OPEN}(?:(?!{_CLOSE}).)*(?:{_CLOSE})?$")
-_LEAD = re.compile(r"[\s>]*(?:(?:[-*+–—]|\d{1,3}[.)])\s+|[•◦▪‣●·・]\s*|-(?=[^\W\d]))?(?:\[[ xX]\]\s+)?")
-_HEADING = re.compile(r" {0,3}#{1,6}(\s|$)")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:(?:[\w-]+:|[ \t]).*\n)+---[ \t]*(?=\n|$)")
-_WORDS = re.compile(r"[^\W_]")
+_OURS = lazy_pattern(rf"(?:<?!?[-–—]{{1,4}} ?|<!? ?)?gillie: ?([0-9a-z]{{{ID_LENGTH}}})\b(?:[^>]*>|.*)")
+_COMMENT = lazy_pattern(rf"{_OPEN}(?:(?!{_CLOSE}).)*(?:{_CLOSE})?$")
+_LEAD = lazy_pattern(r"[\s>]*(?:(?:[-*+–—]|\d{1,3}[.)])\s+|[•◦▪‣●·・]\s*|-(?=[^\W\d]))?(?:\[[ xX]\]\s+)?")
+_HEADING = lazy_pattern(r" {0,3}#{1,6}(\s|$)")
+_FENCE = lazy_pattern(r"\s*(`{3,}|~{3,})[^`]*$")
+_FRONT_MATTER = lazy_pattern(r"---[ \t]*\n(?:(?:[\w-]+:|[ \t]).*\n)+---[ \t]*(?=\n|$)")
+_WORDS = lazy_pattern(r"[^\W_]")
 LONGEST_LINE = 4 * wording.LONGEST_FACT  # a longer one is only kept
 
 

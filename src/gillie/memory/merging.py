@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 
 from gillie.core.records import new_id
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.events import LineWritten
 from gillie.memory.lines import ID_LENGTH, Change, Line, Lines, Order, between
@@ -19,11 +20,11 @@ NEAR = 5  # lines, among which an edited one is looked for
 MOVE_SECONDS = 86_400  # between cutting a line and pasting it
 
 _PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
-_REMAINS_INSIDE = re.compile(r"\d, confidence \d|imported from \w+, \d|from message \w+:\d")
-_REMAINS = re.compile(rf"[-–—]>$|{_REMAINS_INSIDE.pattern}")
-_ID = re.compile(rf"\b[0-9a-z]{{{ID_LENGTH}}}\b")
+_REMAINS_INSIDE = lazy_pattern(r"\d, confidence \d|imported from \w+, \d|from message \w+:\d")
+_REMAINS = lazy_pattern(rf"[-–—]>$|{_REMAINS_INSIDE.pattern}")
+_ID = lazy_pattern(rf"\b[0-9a-z]{{{ID_LENGTH}}}\b")
 # A whole comment of Gillie's, with any of its spaces turned into line breaks.
-_WRAPPED = re.compile(
+_WRAPPED = lazy_pattern(
     rf"<!--\s+gillie:({_ID.pattern})"
     r"(?:\s+(?:imported|from|message|confidence|(?:un)?confirmed|\S+,|[\w.:-]*\d)){1,10}\s+-->"
 )

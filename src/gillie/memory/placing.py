@@ -3,13 +3,16 @@
 import re
 from datetime import date
 
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.lines import Line, Lines
 
-_THE_OWNER = re.compile(r"(?:the |my )?(?:owner|user)|me|i|you|myself|self|我|主人|用户", re.IGNORECASE)
-_OF_THE_OWNER = re.compile(r"(?:I|my|(?:the |my )?(?:owner|user))\b|我|主人|用户", re.IGNORECASE)
-_PROJECT = re.compile(r"(?:project\b|项目)[\s:：/]*(.+)|(.+?)(?: project|项目)", re.IGNORECASE)
-_ALIASES = re.compile(r"(?:alias(?:es)?|also known as|aka|nickname|别名|昵称)\s*[:：]?\s*(.+)", re.IGNORECASE)
+_THE_OWNER = lazy_pattern(r"(?:the |my )?(?:owner|user)|me|i|you|myself|self|我|主人|用户", re.IGNORECASE)
+_OF_THE_OWNER = lazy_pattern(r"(?:I|my|(?:the |my )?(?:owner|user))\b|我|主人|用户", re.IGNORECASE)
+_PROJECT = lazy_pattern(r"(?:project\b|项目)[\s:：/]*(.+)|(.+?)(?: project|项目)", re.IGNORECASE)
+_ALIASES = lazy_pattern(
+    r"(?:alias(?:es)?|also known as|aka|nickname|别名|昵称)\s*[:：]?\s*(.+)", re.IGNORECASE
+)
 
 
 def place(lines: Lines, text: str, about: str, today: date, old: Line | None = None) -> tuple[str, str]:

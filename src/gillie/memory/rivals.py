@@ -3,25 +3,26 @@
 import re
 from functools import lru_cache
 
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.terms import terms
 
-_OWNER = re.compile(r"\b(?:the )?(?:owner|user)(?:['’]s)?\b|主人的?|用户的?|我的?", re.IGNORECASE)
-_CORRECTS = re.compile(
+_OWNER = lazy_pattern(r"\b(?:the )?(?:owner|user)(?:['’]s)?\b|主人的?|用户的?|我的?", re.IGNORECASE)
+_CORRECTS = lazy_pattern(
     r"\b(?:actually|correction|instead|no longer|any ?more|changed?|moved|switched|wrong|mistake|i meant)\b"
     r"|^\W*no\b|, not\b|其实|不是|不对|错了|更正|改|换|搬|不再",
     re.IGNORECASE,
 )
-_IS_NEWS = re.compile(r"\b(?:update|now)\b|现在", re.IGNORECASE)  # "my car is broken now" corrects nothing
-_PLACE = re.compile(r"(?:in|on|at|by|near|from|with|under|off|out|away)\b")
-_ADDS = re.compile(r"\b(?:also|too|as well|another|second)\b|也|还有|另", re.IGNORECASE)
+_IS_NEWS = lazy_pattern(r"\b(?:update|now)\b|现在", re.IGNORECASE)  # "my car is broken now" corrects nothing
+_PLACE = lazy_pattern(r"(?:in|on|at|by|near|from|with|under|off|out|away)\b")
+_ADDS = lazy_pattern(r"\b(?:also|too|as well|another|second)\b|也|还有|另", re.IGNORECASE)
 # What comes before the value: "my dentist is", "Sam lives in".
-_TOPIC = re.compile(r"(.+?)(?:\b(?:is|are|lives? in|works? (?:at|for))\b|:\s|：|是|住在|叫)", re.IGNORECASE)
-_HAS_ONE_VALUE = re.compile(
+_TOPIC = lazy_pattern(r"(.+?)(?:\b(?:is|are|lives? in|works? (?:at|for))\b|:\s|：|是|住在|叫)", re.IGNORECASE)
+_HAS_ONE_VALUE = lazy_pattern(
     r"\b(?:favou?rite \w+|name|birthday|age|time ?zone) is\b|\blives? in\b|最喜欢的|住在|生日是|名字[是叫]",
     re.IGNORECASE,
 )
-_DENIES = re.compile(r"\b(?:not|never|no longer|no more)\b|n['’]t\b|不|没", re.IGNORECASE)
+_DENIES = lazy_pattern(r"\b(?:not|never|no longer|no more)\b|n['’]t\b|不|没", re.IGNORECASE)
 _FILLERS = frozenset(terms("actually now currently new also really not never no longer don doesn isn"))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from gillie.core.settings import Settings
+from gillie.core.values import lazy_pattern
 from gillie.journal.store import Journal
 from gillie.memory.facts import Facts
 from gillie.memory.notes import Notes
@@ -16,7 +17,7 @@ from gillie.models.router import Models
 from gillie.sentinel.warnings import looks_sensitive
 
 # "My password is in the blue folder" gives nothing away.
-_STATED_SECRET = re.compile(
+_STATED_SECRET = lazy_pattern(
     r"(?:\b(?:pass(?:word|phrase|code)|(?-i:PIN)|pin code|cvv|cvc|api[ _]key|(?:secret|private|recovery) key"
     r"|(?:access|auth|api) token)\b|密码|口令|密钥)"
     r"(?:(?!\b(?:and|but|so|because) (?:my|the|our|I)\b|\.\s)[^,;。，]){0,40}?(?:\bis\b:?|[:：=是为])\s*"
@@ -25,7 +26,7 @@ _STATED_SECRET = re.compile(
     r"|[a-z]+(?:ed|en) (?:on|in|at|by|to|every|each|with|under|[a-z]+ly)\b)[!-~]{3,}",
     re.IGNORECASE,
 )
-_NO_SECRET = re.compile(r"pass(?:word|phrase) (?:manager|policy|reset|hint)|密码管理", re.IGNORECASE)
+_NO_SECRET = lazy_pattern(r"pass(?:word|phrase) (?:manager|policy|reset|hint)|密码管理", re.IGNORECASE)
 
 
 class Copies(NamedTuple):

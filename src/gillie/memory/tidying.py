@@ -1,12 +1,12 @@
 """Proposals to merge, settle and clear out facts. Plain code finds them, and only the owner acts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations, pairwise
 from typing import Literal
 
 from gillie.core.errors import NotFound
+from gillie.core.values import frozen
 from gillie.memory import rivals, wording
 from gillie.memory.events import ProposalDismissed
 from gillie.memory.lines import Line
@@ -16,7 +16,7 @@ STALE_DAYS = 365
 MOST_RIVALS = 5  # more facts than this with one topic are a list, such as "Milestone: …"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Proposal:
     kind: Literal["merge", "contradiction", "expired", "unused"]
     drop: Line

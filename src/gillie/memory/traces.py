@@ -4,12 +4,12 @@ Every reply derives from the turns before it, so lineage alone would take the re
 It says which events could repeat something, and their words say which do.
 """
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gillie.core import events as core
 from gillie.core.events import Event
+from gillie.core.values import lazy_pattern
 from gillie.journal.store import PAGE, Journal
 from gillie.memory import wording
 from gillie.memory.events import ForgetAsked, LineWritten, MessageImported
@@ -25,7 +25,7 @@ _STEP = (core.Intent, core.Receipt, core.ApprovalAsked, core.CallHeld, core.Call
 _COPIES = (core.Recalled, core.PromptSet, core.Summarised)
 _MESSAGES = (core.OwnerMessage, core.ModelReplied, MessageImported)
 _CONTENT = (*_STEP, *_COPIES, *_MESSAGES, core.Notice, core.ConversationOpened)
-_TIME_NOTE = re.compile(r"\((?:until|only in)[^)]*\)")
+_TIME_NOTE = lazy_pattern(r"\((?:until|only in)[^)]*\)")
 # In a young journal every word is rare, and "I like tea" would take each "Would you like" with it.
 _EVERYDAY = """
 after again all always ask back bad because before best better big both buy call called come day different

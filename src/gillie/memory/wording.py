@@ -7,6 +7,7 @@ from datetime import date
 
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import well_formed
+from gillie.core.values import lazy_pattern
 
 SOUL, USER, MEMORY = "SOUL.md", "USER.md", "MEMORY.md"
 PEOPLE, PROJECTS, DIARY = "people/", "projects/", "diary/"
@@ -15,16 +16,18 @@ TITLES = {SOUL: "Who I am", USER: "About my owner", MEMORY: "Memory"}  # the not
 LONGEST_FACT = 2_000
 LONGEST_NAME = 60
 
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+_INVISIBLE = lazy_pattern("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 # Whatever the reader of notes would take for a comment, even a damaged one.
-_COMMENT = re.compile(r"<!(?=\s*[-–—])|(?<=[-–—])>|gillie:(?=\s*(?:revision\b|[0-9a-z]{8}\b))", re.IGNORECASE)
-_BULLETS = re.compile(r"^(?:(?:[-*•]|\[[ xX]\]) )+")
+_COMMENT = lazy_pattern(
+    r"<!(?=\s*[-–—])|(?<=[-–—])>|gillie:(?=\s*(?:revision\b|[0-9a-z]{8}\b))", re.IGNORECASE
+)
+_BULLETS = lazy_pattern(r"^(?:(?:[-*•]|\[[ xX]\]) )+")
 _HARMLESS = {"<!": "‹!", ">": "›"}
-_UNTIL = re.compile(r"[(（](?:until|有效期至)[:：]?\s*(\d{4}-\d\d-\d\d)[)）]", re.IGNORECASE)
-_SCOPE = re.compile(r"[(（](?:only in|仅限)[:：]\s*([^()（）]+)[)）]", re.IGNORECASE)
-_DECISION = re.compile(r"\b(?:because|decided|decision|chose)\b|因为|决定", re.IGNORECASE)
-_PART = re.compile(r'[^\x00-\x1f./\\:*?"<>|\ud800-\udfff][^\x00-\x1f/\\:*?"<>|\ud800-\udfff]{0,99}')
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_UNTIL = lazy_pattern(r"[(（](?:until|有效期至)[:：]?\s*(\d{4}-\d\d-\d\d)[)）]", re.IGNORECASE)
+_SCOPE = lazy_pattern(r"[(（](?:only in|仅限)[:：]\s*([^()（）]+)[)）]", re.IGNORECASE)
+_DECISION = lazy_pattern(r"\b(?:because|decided|decision|chose)\b|因为|决定", re.IGNORECASE)
+_PART = lazy_pattern(r'[^\x00-\x1f./\\:*?"<>|\ud800-\udfff][^\x00-\x1f/\\:*?"<>|\ud800-\udfff]{0,99}')
+_WINDOWS_DEVICES = lazy_pattern(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def one_fact(text: str) -> str:

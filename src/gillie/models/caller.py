@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -12,6 +11,7 @@ from gillie.core.events import ModelCalled
 from gillie.core.messages import OnDelta, Reply, Request
 from gillie.core.records import Json
 from gillie.core.settings import ModelSettings
+from gillie.core.values import frozen
 from gillie.models import wires
 from gillie.models.draft import Draft
 from gillie.models.endpoint import Endpoint
@@ -30,7 +30,7 @@ _MOST_REMEDIES = 10
 D = TypeVar("D", bound=Draft)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Caller:
     endpoint: Endpoint
     settings: ModelSettings

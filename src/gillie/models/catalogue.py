@@ -1,8 +1,9 @@
 """The providers that Gillie knows by name, and what it knows of their models."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from gillie.core.values import frozen
 
 WireName = Literal["chat", "responses", "anthropic"]
 
@@ -16,7 +17,7 @@ class Facts(NamedTuple):
     cached: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Provider:
     id: str
     name: str

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from urllib.parse import urlsplit
 
 from gillie.core.errors import ModelError
 from gillie.core.handles import Secrets
 from gillie.core.settings import Settings
+from gillie.core.values import frozen
 from gillie.models.catalogue import PROVIDERS, Provider, WireName, wire_of
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Endpoint:
     provider: Provider
     model: str

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from gillie.core.messages import Image, Message, ToolCall
 from gillie.core.records import Json
+from gillie.core.values import lazy_pattern
 from gillie.models.quirks import Quirks
 
 INTERRUPTED = "This call was interrupted, and its outcome is not known."
-_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
-_SHORT_ID = re.compile(r"[A-Za-z0-9]{9}")
-_NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)
+_ID = lazy_pattern(r"[\w-]{1,40}", re.ASCII)
+_SHORT_ID = lazy_pattern(r"[A-Za-z0-9]{9}")
+_NOT_IN_A_NAME = lazy_pattern(r"[^\w-]", re.ASCII)
 
 
 @dataclass(slots=True)

@@ -1,12 +1,12 @@
 """A request made fit for one endpoint, still in no wire's format."""
 
 import json
-from dataclasses import dataclass
 
 from pydantic_core import PydanticSerializationError, to_json
 
 from gillie.core.messages import Request
 from gillie.core.records import Json
+from gillie.core.values import frozen
 from gillie.models.endpoint import Endpoint
 from gillie.models.history import Turn, arrange, is_sent
 from gillie.models.quirks import Quirks
@@ -15,7 +15,7 @@ from gillie.models.schemas import Inexpressible, rewrite
 OUTPUT_PARAMETERS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Prompt:
     endpoint: Endpoint
     quirks: Quirks

@@ -3,11 +3,12 @@
 import contextlib
 import json
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from gillie.core.records import Json
+from gillie.core.values import frozen
 from gillie.home.files import write_atomically
 from gillie.models.endpoint import Endpoint
 
@@ -15,7 +16,7 @@ from gillie.models.endpoint import Endpoint
 LESSON_SECONDS = 24 * 3600
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Quirks:
     window: int = 0  # as the server stated it
     cuts_silently: bool = False  # Ollama drops what does not fit, so it is asked for its window

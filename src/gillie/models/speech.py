@@ -1,13 +1,12 @@
 """Tells a model's answer from the thinking and the calls that it wrote into the same text."""
 
-import re
-
 from gillie.core.messages import Delta, OnDelta
+from gillie.core.values import lazy_pattern
 from gillie.models.written import may_be_a_call
 
 _OPEN, _CLOSE = "<think>", "</think>"
 # In a sentence about the tag, it is quoted, or has words on both sides.
-_CLOSING = re.compile(r"(?<![`'\"“‘])</think>(?![`'\"”’,.;:)]| [a-z])|(?<=[.!?。\n])</think>")
+_CLOSING = lazy_pattern(r"(?<![`'\"“‘])</think>(?![`'\"”’,.;:)]| [a-z])|(?<=[.!?。\n])</think>")
 
 
 def split_thinking(text: str, cut_off: bool) -> tuple[str, str]:

@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any
 
+from gillie.core.values import lazy_pattern
+
 _STARTS = ("<tool_call>", "<function=", '{"name"', '[{"name"', '```json{"name"', '```{"name"')
-_WRAPPER = re.compile(r"(?:\s*(?:</?tool_call>|```(?:json)?))*\s*")
-_FUNCTION = re.compile(r"<function=([^>\s]+)>(.*?)</function>", re.DOTALL)
-_PARAMETER = re.compile(r"<parameter=([^>\s]+)>\n?(.*?)\n?</parameter>", re.DOTALL)
+_WRAPPER = lazy_pattern(r"(?:\s*(?:</?tool_call>|```(?:json)?))*\s*")
+_FUNCTION = lazy_pattern(r"<function=([^>\s]+)>(.*?)</function>", re.DOTALL)
+_PARAMETER = lazy_pattern(r"<parameter=([^>\s]+)>\n?(.*?)\n?</parameter>", re.DOTALL)
 
 
 def may_be_a_call(start: str) -> bool:

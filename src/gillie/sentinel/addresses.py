@@ -4,6 +4,7 @@ import ipaddress
 import re
 from urllib.parse import quote, urlsplit
 
+from gillie.core.values import lazy_pattern
 from gillie.wire.hosts import is_loopback
 
 _PORTS = {"http": 80, "https": 443}
@@ -15,7 +16,7 @@ _WORDS = (
     re.compile(r"https?://[^\s<>\"()\]]+"),
 )
 # What a mail or chat program would make clickable. Most endings of a bare name are also those of files.
-_LINK = re.compile(
+_LINK = lazy_pattern(
     r"(?<![a-z0-9@._-])(?:[a-z][a-z0-9+]{1,15}://|www\.|(?:[a-z0-9-]{1,63}\.){1,8}"
     r"(?=(?:com|org|net|edu|gov|info|biz|io|co|me|app|dev|xyz|cn|de|fr|ru|uk)(?![a-z0-9@_-])|[a-z]{2,24}[/?]\w))"
     r"[^\s<>\"“”「」，。；！？（）]+",

@@ -1,12 +1,12 @@
 """Requests for the owner's yes. Each is bound to one exact action, expires, and settles once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from gillie.core.actions import Action, Kind, Scope
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.events import ApprovalAsked, ApprovalSettled
+from gillie.core.values import frozen
 from gillie.journal.store import Journal
 from gillie.sentinel.addresses import site
 from gillie.sentinel.grants import Grants
@@ -16,7 +16,7 @@ MOST_HOURS = 100_000
 Answer = Literal["approved", "denied", "expired", "withdrawn"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Approval:
     asked: ApprovalAsked
     conversation: str

@@ -13,6 +13,7 @@ from gillie.core.actions import Action, Effect, Kind, Place
 from gillie.core.errors import StorageError, ToolError
 from gillie.core.handles import Context, Finished
 from gillie.core.settings import Rule, Settings
+from gillie.core.values import frozen
 from gillie.home.folder import Home
 from gillie.sentinel.egress import Egress, Permit
 from gillie.sentinel.folders import CallFolders, RealFolders
@@ -34,7 +35,7 @@ def _not_yet(effect: Effect) -> None:
     raise ToolError(_NOT_YET)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _NoCommands:
     sandboxes: Sandboxes
 

@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.actions import Action, Effect, Kind, Place, Risk, Verdict
@@ -13,6 +12,7 @@ from gillie.core.labels import PRIVATE
 from gillie.core.messages import ToolCall
 from gillie.core.records import Json, well_formed
 from gillie.core.tools import Result, Tool
+from gillie.core.values import frozen
 from gillie.sentinel.addresses import site
 from gillie.sentinel.calls import Calls
 from gillie.sentinel.folders import CallFolders
@@ -27,7 +27,7 @@ REPEAT = "The same call was cut off earlier, and may already have taken effect."
 RESEND = "It runs again from the start, and repeats what it has already sent."
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Case:
     call: ToolCall
     tool: Tool

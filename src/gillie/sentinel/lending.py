@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from gillie.core.errors import GillieError
 from gillie.core.handles import STAND_IN
+from gillie.core.values import lazy_pattern
 
 # Variables that steer a shell, a loader, an interpreter or the way to the network.
-_RESERVED = re.compile(
+_RESERVED = lazy_pattern(
     r"(LD|DYLD|GILLIE)_.*"
     r"|(?!.*(KEY|TOKEN|SECRET|PASSWORD)$)"
     r"(_|.*PATH|.*HOME|.*_PROXY|.*_CA_BUNDLE|.*_OPTIONS|.*_OPTS|IFS|ENV|SHELL|SHELLOPTS|SHLVL|PS\d|PWD|OLDPWD"

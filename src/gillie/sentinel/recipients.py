@@ -4,10 +4,10 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from gillie.core.events import CallHeld, Event, ModelCalled, Receipt
+from gillie.core.values import frozen
 from gillie.journal.database import Database
 from gillie.journal.store import Journal, Projection
 from gillie.sentinel.addresses import looks_private
@@ -34,7 +34,7 @@ class Party(NamedTuple):
         ]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Recipient:
     party: Party
     last: float

@@ -7,10 +7,12 @@ from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
+from gillie.core.values import lazy_pattern
+
 HIDDEN = "[secret]"
 SHORTEST = 8  # anything shorter turns up in ordinary text
 
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET_NAME = lazy_pattern(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _URL_SAFE = bytes.maketrans(b"+/", b"-_")
 
 

@@ -1,11 +1,11 @@
 """What can be allowed once only, whatever the mode and the grants say."""
 
 import posixpath
-import re
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
 from gillie.core.actions import Action, Effect, Kind, Origin, Place
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.destructive import Harm, harm
 from gillie.sentinel.bash.downloads import runs_foreign_code
 from gillie.sentinel.bash.model import Command
@@ -36,24 +36,24 @@ _HARMS = {
     Harm.PERMISSIONS: BULK_PERMISSIONS,
 }
 
-_RUNS_BY_ITSELF = re.compile(
+_RUNS_BY_ITSELF = lazy_pattern(
     r"/\.git/((modules|worktrees)/.+/)?(hooks(/(?![^/]*\.sample$)|$)|config(\.worktree)?$|commondir$)"
     r"|/\.husky/|/\.vscode/tasks\.json$"
     r"|/\.config/(autostart|systemd|fish)(/|$)"
     r"|/\.(envrc|profile|bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|xprofile|gitconfig)$"
     r"|/launch(agents|daemons)(/|$)|/start menu/programs/startup(/|$)|/cron(\.\w+|tabs?)(/|$)|/\.git$"
 )
-_CREDENTIALS = re.compile(
+_CREDENTIALS = lazy_pattern(
     r"/\.(ssh|gnupg|aws|kube|password-store)(/|$)|/\.(netrc|pgpass|npmrc|pypirc|git-credentials)$"
     r"|/(keyrings|keychains)(/|$)|/\.docker/config\.json$|/\.config/(gh|gcloud)(/|$)|^/etc/shadow"
 )
-_SECRET = re.compile(
+_SECRET = lazy_pattern(
     r"-----BEGIN [A-Z ]*PRIVATE KEY|\bAKIA[0-9A-Z]{16}\b"
     r"|\b(sk-|ghp_|gho_|github_pat_|xox[bp]-|AIza)[\w-]{20,}"
     r"|(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])"  # a US social security number
     r"|(?<!\d)[1-9]\d{5}(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d{4}[\dXx](?!\d)"  # a Chinese resident ID
 )
-_CARD = re.compile(r"(?<!\d)(?:3[47]\d\d[ -]?\d{6}[ -]?\d{5}|[2-6]\d{3}(?:[ -]?\d{4}){3})(?!\d)")
+_CARD = lazy_pattern(r"(?<!\d)(?:3[47]\d\d[ -]?\d{6}[ -]?\d{5}|[2-6]\d{3}(?:[ -]?\d{4}){3})(?!\d)")
 
 
 def warnings_for(action: Action) -> tuple[str, ...]:

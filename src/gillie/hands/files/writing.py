@@ -5,13 +5,13 @@ import hashlib
 import os
 import re
 import stat
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.actions import Action, Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.handles import Context, Folders
 from gillie.core.tools import Result, tool
+from gillie.core.values import frozen
 from gillie.hands.documents import HEAD, recognise, size
 from gillie.hands.files.diffs import diff
 from gillie.hands.files.places import GROUP, check_parents, effect, explained, is_folder, look, show, unseen
@@ -26,7 +26,7 @@ _NOT_TEXT = frozenset(
 _LINE_END = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     path: Path
     before: bytes | None  # None for a new file

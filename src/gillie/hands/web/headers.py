@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 from gillie.core.errors import ToolError
 from gillie.core.handles import STAND_IN
+from gillie.core.values import lazy_pattern
 
 MOST_HEADERS = 3
 
@@ -16,9 +17,9 @@ _WORD = (
     "(x|access|api|apikey|apim|app|application|auth|authorization|client|dd|emby|figma|goog|id|key|ocp|plex"
     "|private|rapidapi|secret|shopify|subscription|token|vault)"
 )
-_NAME = re.compile(rf"{_WORD}(-{_WORD}){{0,3}}", re.ASCII)
+_NAME = lazy_pattern(rf"{_WORD}(-{_WORD}){{0,3}}", re.ASCII)
 _SCHEMES = {each.lower(): each for each in ("Bearer", "Basic", "Token", "Bot", "Key", "ApiKey", "Api-Key")}
-_SECRET = re.compile(rf"\$\w+|\$\{{\w+\}}|{STAND_IN}[\w-]+", re.ASCII)  # the network refuses an unknown one
+_SECRET = lazy_pattern(rf"\$\w+|\$\{{\w+\}}|{STAND_IN}[\w-]+", re.ASCII)  # the network refuses an unknown one
 _TYPES = (
     "*/*",
     "application/json",

@@ -4,12 +4,13 @@ import html
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 
 from gillie.core.errors import ToolError
 from gillie.core.settings import SearchSettings
+from gillie.core.values import frozen
 
 BRAVE_KEY = "BRAVE_API_KEY"
 _OTHER = "the owner can choose another provider with search.provider in the settings."
@@ -21,7 +22,7 @@ class Hit(NamedTuple):
     snippet: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Provider:
     name: str
     url: str

@@ -5,12 +5,12 @@ import itertools
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from gillie.core.errors import GillieError
 from gillie.core.events import ContentErased, Payload
+from gillie.core.values import frozen
 from gillie.home import occupancy, swapping
 from gillie.home.folder import Home
 from gillie.home.keys import Keys
@@ -33,7 +33,7 @@ class Mending(NamedTuple):
     mend: Callable[[Journal, Present], None]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Restored:
     manifest: Manifest
     present: Present

@@ -2,13 +2,12 @@
 
 import contextlib
 import os
-import re
 import time
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from gillie.core.values import frozen, lazy_pattern
 from gillie.home.folder import Home
 
 Reason = Literal["daily", "upgrade", "manual", "forgetting"]
@@ -16,10 +15,10 @@ Reason = Literal["daily", "upgrade", "manual", "forgetting"]
 FAILURE = ".failure"  # why the last one could not be made
 OUTDATED = ".outdated"  # those that are here hold something that has been forgotten
 
-_NAME = re.compile(r"(\d{8}T\d{6}\.\d{3}Z)-([a-z]+)-(\w+)\.gillie")
+_NAME = lazy_pattern(r"(\d{8}T\d{6}\.\d{3}Z)-([a-z]+)-(\w+)\.gillie")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Shelved:
     path: Path
     time: float

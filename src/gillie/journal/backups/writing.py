@@ -9,12 +9,13 @@ import shutil
 import tarfile
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import BinaryIO
 
 from gillie.core.errors import GillieError, StorageError
 from gillie.core.records import new_id
+from gillie.core.values import frozen
 from gillie.home.files import storing, sync_folder
 from gillie.home.folder import Home
 from gillie.home.keys import Keys
@@ -28,7 +29,7 @@ MANIFEST, JOURNAL, SECRETS, FILES = "manifest.json", "journal.db", "secrets.json
 LOCK_SECONDS = 1800
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Manifest:
     time: float
     events: int

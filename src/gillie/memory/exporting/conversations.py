@@ -7,11 +7,12 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from gillie.core.events import Event, ModelReplied, Notice, OwnerMessage, Receipt, RunEnded
+from gillie.core.values import lazy_pattern
 from gillie.memory.events import MessageImported
 
 LONGEST_NAME = 50  # characters, which have up to four bytes each
 
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt).", re.IGNORECASE)
+_WINDOWS_DEVICES = lazy_pattern(r"con|prn|aux|nul|(com|lpt).", re.IGNORECASE)
 
 
 class Pages:

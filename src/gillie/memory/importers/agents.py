@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
 from gillie.core.errors import GillieError, NotFound
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.folder import LARGEST_NOTE
 from gillie.memory.importers import pages, reading, sessions, times
@@ -27,8 +28,8 @@ _NOTES = {
     "memory.md": wording.MEMORY,
     "agents.md": "AGENTS.md",
 }
-_DAY = re.compile(r"(\d{4}-\d\d-\d\d)\b.*")
-_TELLING = re.compile(
+_DAY = lazy_pattern(r"(\d{4}-\d\d-\d\d)\b.*")
+_TELLING = lazy_pattern(
     r"(.*?/)??(?:(?:soul|identity|user|memory|agents|heartbeat)\.md|memor(?:y|ies)/[^/]+\.(?:md|jsonl))",
     re.IGNORECASE,
 )

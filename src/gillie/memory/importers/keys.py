@@ -2,10 +2,11 @@
 
 import re
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.scrubbing import HIDDEN
 
 # Each form starts with plain letters, which are quick to look for.
-_KEY = re.compile(
+_KEY = lazy_pattern(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,]{40,}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?"
     r"|(?:sk-|gh[pousr]_|github_pat_|xox[abp]-|xapp-|gsk_|hf_|xai-|tvly-|glpat-|sk_live_)"
     r"(?=[\w-]{0,100}\d)[\w-]{20,}"
@@ -14,10 +15,10 @@ _KEY = re.compile(
     r"|:AA[\w-]{33}(?![\w-])",  # the secret half of a Telegram bot's token
     re.ASCII,
 )
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     r"\b(?:passwords|credentials|logins|secrets|(?:api )?keys|tokens)\b|密码|密钥", re.IGNORECASE
 )
-_MIXED = re.compile(r"(?<!\S)(?=\S*\d)(?=\S*[A-Za-z])\S{7,}")
+_MIXED = lazy_pattern(r"(?<!\S)(?=\S*\d)(?=\S*[A-Za-z])\S{7,}")
 
 
 def listed_under(heading: str, text: str) -> bool:

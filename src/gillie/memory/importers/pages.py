@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.importers.found import Fact, PassedOver, Place
 
@@ -16,21 +17,21 @@ LONGEST_PIECE = wording.LONGEST_FACT - LONGEST_CONTEXT - 20
 # The levels below those of headings. A bullet adds its indent.
 BOLD, PLAIN, INTRODUCED, BULLETS = 7, 8, 9, 10
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:(?:[\w-]+:|[ \t]).*\n)+---[ \t]*(?=\n|$)")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|$)(.*)")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_BOLD = re.compile(r"(\*\*|__)([^*_]+)\1[:：]?")
-_BULLET = re.compile(r"(?:[-*+–—]|\d{1,3}[.)])(?:\s+|$)|[•◦▪‣●·・]\s*")
-_BOX = re.compile(r"\[([ xX])\]\s+(.*)")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[|:\s-]+")
-_WORDS = re.compile(r"[^\W_]")
+_FRONT_MATTER = lazy_pattern(r"---[ \t]*\n(?:(?:[\w-]+:|[ \t]).*\n)+---[ \t]*(?=\n|$)")
+_FENCE = lazy_pattern(r"\s*(`{3,}|~{3,})[^`]*$")
+_HEADING = lazy_pattern(r" {0,3}(#{1,6})(?:\s+|$)(.*)")
+_UNDERLINE = lazy_pattern(r"={3,}|-{3,}")
+_BOLD = lazy_pattern(r"(\*\*|__)([^*_]+)\1[:：]?")
+_BULLET = lazy_pattern(r"(?:[-*+–—]|\d{1,3}[.)])(?:\s+|$)|[•◦▪‣●·・]\s*")
+_BOX = lazy_pattern(r"\[([ xX])\]\s+(.*)")
+_TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[|:\s-]+")
+_WORDS = lazy_pattern(r"[^\W_]")
 # What a template asks for, and nobody filled in: "**Pronouns:** _(optional)_".
-_UNFILLED = re.compile(
+_UNFILLED = lazy_pattern(
     r"(?:[^:：]{1,40}[:：][*_\s]*)?[*_]\([^()]*\)[*_]|[^:：]{1,40}[:：][*_\s]*(?:\(your [^()]*\))?"
 )
 # A first heading that only says what the file is.
-_TITLE = re.compile(
+_TITLE = lazy_pattern(
     r"\W*(?:\w+\.md\b.*|(?:(?:long.term|my|about|the|your|daily|agent|memory|memories|notes?|log|soul|user"
     r"|identity|profile|instructions|persona|human|me|(?:长期)?记忆|\d{4}-\d\d-\d\d)\b\W*)+)",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from typing import Any
 
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import Json
+from gillie.core.values import lazy_pattern
 from gillie.memory.importers.bundle import Bundle
 from gillie.memory.importers.found import PassedOver, Place
 from gillie.text.decoding import WIDE, decode, detect_encoding, is_text
@@ -17,8 +18,8 @@ LONGEST_RECORD = 100_000_000  # characters: one line, or one conversation
 DEEPEST_LIST = 3
 
 _DECODER = json.JSONDecoder(strict=False)  # some writers leave tabs and line breaks bare
-_SIGN = re.compile(r"[^\s,\ufeff\x00\x1a\x1e]")
-_LINE_END = re.compile("\n")
+_SIGN = lazy_pattern(r"[^\s,\ufeff\x00\x1a\x1e]")
+_LINE_END = lazy_pattern("\n")
 # No code page has these within a character, so text can be cut before one.
 _BOUNDARIES = (b"\n", b"\r", b'"', b" ")
 

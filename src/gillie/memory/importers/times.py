@@ -5,10 +5,12 @@ import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
 
+from gillie.core.values import lazy_pattern
+
 EARLIEST, LATEST = -2_000_000_000, 30_000_000_000  # what every system can show, in any zone
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = re.compile(
+_CLOCK = lazy_pattern(
     r"(?:t|(?<!\d))(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\b\.?)?"
     r"\s*(z|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?$)?"
 )

@@ -3,9 +3,10 @@
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 
+from gillie.core.values import frozen
 from gillie.journal.database import Database
 from gillie.memory import wording
 from gillie.memory.search.index import Index, all_of
@@ -22,7 +23,7 @@ _LIKE_A_MESSAGE = 0.6  # what a message with all the words comes to
 _AHEAD_OF_MESSAGES = 1.7
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fact:
     position: int
     note: str

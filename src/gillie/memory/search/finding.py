@@ -3,7 +3,6 @@
 import itertools
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from zoneinfo import ZoneInfo
 from gillie.core.events import Event, ModelReplied, OwnerMessage
 from gillie.core.labels import PRIVATE, Labels
 from gillie.core.settings import Settings
+from gillie.core.values import frozen
 from gillie.journal.store import Journal
 from gillie.memory.events import LineWritten, MessageImported
 from gillie.memory.lines import Line
@@ -26,7 +26,7 @@ SURFACING_SECONDS = 0.025  # that a turn waits for the local model
 SURFACING_COSINE = 0.4
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hit:
     id: str  # a fact's line, the id that an imported message came with, or else the event's
     text: str

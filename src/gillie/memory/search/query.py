@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
 
+from gillie.core.values import frozen
 from gillie.journal.database import Database
 from gillie.memory.search import people, times, vocabulary
 from gillie.memory.search.index import Index, any_of
@@ -37,7 +38,7 @@ class Term:
         return any_of([*self.forms, *self.names])
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Period:
     start: float
     end: float
@@ -57,7 +58,7 @@ class Period:
         return any_of(map(day_token, days)) if len(days) <= _LONGEST_FILTER else ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Query:
     terms: list[Term]
     speakers: list[str]  # tokens

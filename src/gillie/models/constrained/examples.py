@@ -4,12 +4,11 @@ Every token here is read before the first answer, at some tens a second, so each
 its place. One is shown only where all of its tools are on offer.
 """
 
-from dataclasses import dataclass
-
 from gillie.core.records import Json
+from gillie.core.values import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Example:
     request: str
     steps: tuple[tuple[str, Json, str], ...]  # a tool, its arguments and its result

@@ -7,16 +7,17 @@ from typing import Any
 
 from gillie.core.messages import ToolCall, ToolSpec
 from gillie.core.records import Json, new_id
+from gillie.core.values import lazy_pattern
 
 REPLY = "reply"
 
 # Where leaving an option out loses something, the model has to say which way it wants it.
 _TO_BE_STATED = ("append",)
 
-_REPLY_START = re.compile(rf'\s*\{{\s*"{REPLY}"\s*:\s*"')
-_CALL_START = re.compile(r'\s*\{\s*"([^"\\]+)"\s*:')
+_REPLY_START = lazy_pattern(rf'\s*\{{\s*"{REPLY}"\s*:\s*"')
+_CALL_START = lazy_pattern(r'\s*\{\s*"([^"\\]+)"\s*:')
 # Whole characters only: half an escape, or the first half of a pair, waits for its rest.
-_CHARACTERS = re.compile(
+_CHARACTERS = lazy_pattern(
     r'(?:[^"\\]+|\\[^u]|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u(?!d[89a-f])[0-9a-f]{4})*', re.IGNORECASE
 )
 _LENIENT = json.JSONDecoder(strict=False)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 
 from gillie.core.messages import ToolCall, ToolSpec
+from gillie.core.values import lazy_pattern
 
-_NAME = re.compile(
+_NAME = lazy_pattern(
     r"""https?://[^\s<>"'`，。？]*[^\s<>"'`，。？.,;:!?)]
     | [\w.+-]+@[\w-]+(?:\.[\w-]+)+
     | (?<![\w~./\\-]) (?:[a-z]:)? [\w~./\\-]* (?: \w\.[a-z][a-z0-9]{1,4}\b | \w/(?![\w.]) )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PARAMETER = re.compile(r"(?:^|_)(?:path|file|folder|source|destination|url|to|recipient)$")
+_PARAMETER = lazy_pattern(r"(?:^|_)(?:path|file|folder|source|destination|url|to|recipient)$")
 
 
 def names(text: str) -> list[str]:

@@ -3,11 +3,12 @@
 import re
 
 from gillie.core.messages import Message
+from gillie.core.values import lazy_pattern
 
-_FACT = re.compile(r'^- (?:"(.*)" \(fact \w+, ([^,)]+).*|(.*))$', re.MULTILINE)
+_FACT = lazy_pattern(r'^- (?:"(.*)" \(fact \w+, ([^,)]+).*|(.*))$', re.MULTILINE)
 _SURFACED = "[From your memory"
-_KEEP = re.compile("correction|remember|note|forget|mind|记住", re.IGNORECASE)
-_REQUEST = re.compile(
+_KEEP = lazy_pattern("correction|remember|note|forget|mind|记住", re.IGNORECASE)
+_REQUEST = lazy_pattern(
     r"^\W*(?:(?:please|actually|correction|remember|note|don['’]t forget|keep in mind|that)\b\W*"
     r"|请?记住\W*)+",
     re.IGNORECASE,

@@ -4,8 +4,9 @@ import contextlib
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from gillie.core.values import frozen
 
 GIB = 2**30
 
@@ -15,7 +16,7 @@ GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"  # of an encoder
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry:
     name: str
     repository: str

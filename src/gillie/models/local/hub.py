@@ -9,7 +9,6 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
@@ -19,13 +18,14 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from gillie.core.errors import ModelError
+from gillie.core.values import frozen
 from gillie.models.local.pulling import Refused
 
 _REFUSALS = (401, 403, 404, 410, 451)
 _FRUITLESS_TRIES = 3
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class File:
     repository: str
     name: str

@@ -4,11 +4,11 @@ import asyncio
 import contextlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from gillie.core.errors import ModelError, NotFound
 from gillie.core.records import Json
+from gillie.core.values import frozen
 from gillie.home.locks import try_lock
 from gillie.models.local.catalogue import CATALOGUE, ENCODERS, Entry, find, memory_bytes, suited
 from gillie.models.local.children import (
@@ -21,7 +21,7 @@ from gillie.models.local.children import (
 from gillie.models.local.store import Store
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Progress:
     state: Literal["downloading", "preparing"]
     name: str
@@ -29,7 +29,7 @@ class Progress:
     total_bytes: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pulled:
     name: str
     notices: tuple[str, ...] = ()

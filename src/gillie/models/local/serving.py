@@ -15,12 +15,13 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from gillie.core.errors import ModelError
 from gillie.core.messages import Delta, OnDelta
+from gillie.core.values import frozen
 from gillie.home.files import storing
 from gillie.home.locks import lock, try_lock
 from gillie.models.local.children import (
@@ -36,7 +37,7 @@ _LOADING_SECONDS = 600
 _STOPPING_SECONDS = 60
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Served:
     base_url: str  # ends in /v1
     api_key: str = field(repr=False)

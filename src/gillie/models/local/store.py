@@ -2,17 +2,17 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.errors import ModelError
+from gillie.core.values import frozen
 from gillie.home.files import storing
 from gillie.models.local.catalogue import CATALOGUE, ENCODERS, GRAPH, PROJECTOR, WEIGHTS, Entry, find
 
 _FILE_WINDOW = 16_384  # for a file of the owner's; llama.cpp lowers it to what the model knows
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ModelFile:
     name: str
     path: Path

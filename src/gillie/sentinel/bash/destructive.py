@@ -1,9 +1,9 @@
 """Commands whose purpose is to remove or stop something. docs/command-warnings.md has the definition."""
 
-import re
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import Command
 from gillie.sentinel.bash.words import after_options, has_option, operands
 from gillie.sentinel.bash.wrappers import interprets
@@ -31,13 +31,13 @@ _MANAGERS = _names(
     "docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud gsutil az gh rclone s3cmd"
     " zfs zpool btrfs diskutil cryptsetup hadoop hdfs svn hg mysqladmin"
 )
-_REMOVES = re.compile(r"rm[irb]?|-rmr?|remove|del|prune|purge|destroy|drop|(delete|terminate|erase)[\w-]*")
-_DISK = re.compile(r"/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|dm-|loop|mapper/)")
-_DROPS = re.compile(
+_REMOVES = lazy_pattern(r"rm[irb]?|-rmr?|remove|del|prune|purge|destroy|drop|(delete|terminate|erase)[\w-]*")
+_DISK = lazy_pattern(r"/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|dm-|loop|mapper/)")
+_DROPS = lazy_pattern(
     r"(?i)\b(drop\s+(table|database|schema|view|index|column|user)|truncate\s+\w|delete\s+from|flush(all|db)\b)"
     r"|\.(drop|dropDatabase|deleteMany)\("
 )
-_CODE_DELETES = re.compile(
+_CODE_DELETES = lazy_pattern(
     r"\b(rmtree|unlink|unlinkSync|rmSync|rm_rf|os\.remove|os\.rmdir)\b|system ?\(\s*[\"']rm\b"
 )
 

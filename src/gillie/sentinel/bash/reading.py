@@ -1,8 +1,8 @@
 """Every simple command in a line, through its wrappers."""
 
-import re
 from functools import lru_cache
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import Command, Line, TooMuch, basename
 from gillie.sentinel.bash.syntax import parse
 from gillie.sentinel.bash.walking import MissedBreak, Walk
@@ -12,7 +12,7 @@ MOST_BYTES = 32 * 1024
 MOST_COMMANDS = 1000
 MOST_WRAPPERS = 16
 
-_EXPANDS = re.compile(r"[$`*?{}]|\[.*\]|\)")
+_EXPANDS = lazy_pattern(r"[$`*?{}]|\[.*\]|\)")
 _KEYWORDS = ("{", "!", "if", "then", "do", "while", "until", "for", "case")
 
 

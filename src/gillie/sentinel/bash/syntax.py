@@ -1,10 +1,10 @@
 """Parsing with tree-sitter, round the places where its grammar parts from Bash."""
 
-import re
 from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import TooMuch
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ LONGEST_DELIMITER = 32  # with the above, this keeps the scanner's state within 
 # The grammar takes some control characters and "\ " for blanks, stumbles over a lone "$", and is not
 # safe with all of Unicode. It gets a copy of the same length in which these are plain letters.
 _PLAIN = bytes(code if code in b"\t\n" or 32 <= code < 127 else ord("_") for code in range(256))
-_MASKED = re.compile(
+_MASKED = lazy_pattern(
     rb"""(<<-?[ \t]*\\\w|\$\$|\\'|\[\[\s)|\\[^\n]|\$(?![\w{(\['"@*#?!-]|\\\n)|\{\}"""
     rb"|(?<![^\s;&|(`])\[+"  # to Bash, a single [ is a command like any other
 )
-_DELIMITER = re.compile(rb"""(?<!<)<<(?!<)-?\s*(?=('[^'\n]{0,40}|"[^"\n]{0,40}|\S{0,40}))""")
+_DELIMITER = lazy_pattern(rb"""(?<!<)<<(?!<)-?\s*(?=('[^'\n]{0,40}|"[^"\n]{0,40}|\S{0,40}))""")
 
 
 @cache

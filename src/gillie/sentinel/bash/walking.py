@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import Command, TooMuch, Word, is_stream
 from gillie.sentinel.bash.words import unescape, unescape_backticks, unescape_c
 
@@ -17,7 +18,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _HEREDOC = ("heredoc_start", "heredoc_body", "heredoc_end")
 _STATEMENTS = ("pipeline", "list", "redirected_statement", "negated_command", "compound_statement", *_SIMPLE)
 _INERT = ("raw_string", "ansi_c_string", "heredoc_start", "heredoc_end")
-_SUBSTITUTES = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$\()")
+_SUBSTITUTES = lazy_pattern(r"(?<!\\)(?:\\\\)*(?:`|\$\()")
 
 
 class MissedBreak(Exception):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import Word
 
-_ESCAPE = re.compile(r"\\(?:\n|(.))")
-_ESCAPE_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
-_ESCAPE_IN_BACKTICKS = re.compile(r"\\([$`\\])")
-_C_ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{1,4})|U([\da-fA-F]{1,8})|([0-7]{1,3})|(.))")
+_ESCAPE = lazy_pattern(r"\\(?:\n|(.))")
+_ESCAPE_IN_QUOTES = lazy_pattern(r'\\(?:\n|([$`"\\]))')
+_ESCAPE_IN_BACKTICKS = lazy_pattern(r"\\([$`\\])")
+_C_ESCAPE = lazy_pattern(r"\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{1,4})|U([\da-fA-F]{1,8})|([0-7]{1,3})|(.))")
 _C_LETTERS = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.bash.model import Command, TooMuch, Word
 from gillie.sentinel.bash.words import after_options, has_option, unescape_c
 
@@ -42,8 +43,8 @@ _JOINERS = {
 _RUNNERS = ("uv", "poetry", "pipenv", "pdm", "bundle")  # each has `run` or `exec`
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _FD_ACTIONS = ("-x", "-X", "--exec", "--exec-batch")
-_ASSIGNMENT = re.compile(r"\w+=")
-_INTERPRETER = re.compile(r"(python|pypy|perl|ruby|node|nodejs|php|lua|pwsh)[\d.]*")
+_ASSIGNMENT = lazy_pattern(r"\w+=")
+_INTERPRETER = lazy_pattern(r"(python|pypy|perl|ruby|node|nodejs|php|lua|pwsh)[\d.]*")
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 
 

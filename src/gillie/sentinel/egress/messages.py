@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import AsyncIterator, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import httpx2
 
 from gillie import __version__
 from gillie.core.actions import Effect
 from gillie.core.handles import Page
+from gillie.core.values import frozen
 from gillie.sentinel.addresses import site
 from gillie.sentinel.egress.routes import Unreachable
 
@@ -17,7 +18,7 @@ Headers = list[tuple[bytes, bytes]]
 _PIECE = 1 << 16
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Request:
     effect: Effect  # what is put to `permit`
     method: str
@@ -27,7 +28,7 @@ class Request:
     body: AsyncIterator[bytes] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Answer:
     status: int
     reason: bytes

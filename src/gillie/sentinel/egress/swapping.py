@@ -11,14 +11,15 @@ import httpx2
 from gillie.core.actions import Origin
 from gillie.core.errors import ToolError
 from gillie.core.handles import STAND_IN
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.egress.messages import Answer, Headers, Request, without
 from gillie.sentinel.egress.routes import Route, Unreachable, port_of
 from gillie.sentinel.lending import StandIn, bare_host
 from gillie.sentinel.scrubbing import HIDDEN, SHORTEST, Redactor
 from gillie.sentinel.vault import Vault
 
-_VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))", re.ASCII)
-_URL = re.compile(r"([^/]*//(?:[^/?#]*@)?)([^/?#]*)(.*)", re.DOTALL)
+_VARIABLE = lazy_pattern(r"\$(?:\{(\w+)\}|(\w+))", re.ASCII)
+_URL = lazy_pattern(r"([^/]*//(?:[^/?#]*@)?)([^/?#]*)(.*)", re.DOTALL)
 # With these an answer could hold a value in parts, or packed in a way that cannot be read here.
 _EVASIVE = (b"accept-encoding", b"range", b"if-range", b"request-range")
 

@@ -14,6 +14,7 @@ from gillie.core.actions import Effect, Kind, Place
 from gillie.core.errors import ToolError
 from gillie.core.handles import Finished
 from gillie.core.labels import PRIVATE, UNTRUSTED, Labels
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.egress import Egress
 from gillie.sentinel.leave import Leave
 from gillie.sentinel.sandbox import view
@@ -30,7 +31,7 @@ LOOK_SECONDS = 0.1  # at what a command uses
 MOST_OUTPUT_BYTES = 100_000_000
 RESERVED_DISK_BYTES = 100_000_000  # so that the journal can still say what happened
 
-_PASSED_ON = re.compile(
+_PASSED_ON = lazy_pattern(
     r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|DISPLAY|WAYLAND_DISPLAY|XDG_\w+"
     r"|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE"
     r"|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERNAME|USERPROFILE|(LOCAL)?APPDATA|PROGRAM\w+",

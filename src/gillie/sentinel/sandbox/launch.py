@@ -3,16 +3,16 @@
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from gillie.core.settings import SandboxSettings
+from gillie.core.values import frozen
 from gillie.sentinel.sandbox.process import Process
 from gillie.sentinel.sandbox.view import View
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Launch:
     command: str
     view: View
@@ -28,7 +28,7 @@ class Usage(NamedTuple):
     memory: int  # bytes
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Running:
     process: Process
     listener: socket.socket  # the command's only way out, for the proxy to serve

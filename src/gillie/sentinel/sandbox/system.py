@@ -3,17 +3,17 @@
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.settings import Settings
+from gillie.core.values import frozen
 from gillie.home.files import storing
 from gillie.sentinel.sandbox.launch import Backend
 
 RETRY_SECONDS = 30  # so that installing one needs no restart
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Found:
     backend: Backend | None = None
     overlay: bool = False

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gillie.core.records import well_formed
+from gillie.core.values import lazy_pattern
 from gillie.sentinel.policy import Policy
 
 if TYPE_CHECKING:
     from gillie.sentinel.undo import Change
 
 # All that git writes into a repository's settings by itself. Any other line may name a program to run.
-_PLAIN_GIT_SETTING = re.compile(
+_PLAIN_GIT_SETTING = lazy_pattern(
     r"""\s*(?:\[(?:core|user|extensions|init|(?:remote|branch|submodule)\ "[\w./@+-]*")\]
     |(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|name|email
       |fetch|merge|rebase|active|tagopt|promisor|partialclonefilter|objectformat|refstorage|defaultbranch

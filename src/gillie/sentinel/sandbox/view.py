@@ -6,11 +6,11 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.actions import Grant, Kind
 from gillie.core.errors import ToolError
+from gillie.core.values import frozen
 from gillie.sentinel import rules
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.policy import Policy
@@ -24,7 +24,7 @@ MOST_GUARDED = 1_000  # each takes a mount
 USER_PACKAGES = ".python"  # in the workspace, since nothing else that a command writes lasts
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class View:
     workspace: Path
     writable: tuple[Path, ...]

@@ -3,12 +3,12 @@
 import contextlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from gillie.core.changes import FileChange, FileState, unpack
 from gillie.core.records import new_id, well_formed
+from gillie.core.values import frozen
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.undo import disk, repositories
 
@@ -19,7 +19,7 @@ MOST_SPARED = 1_000  # changes of one call; more are as a rule an installed pack
 _MODE = "Its permissions are as before."
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Step:
     target: str
     outcome: Result

@@ -6,7 +6,6 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -16,6 +15,7 @@ from gillie.core.events import Notice
 from gillie.core.gate import Scene
 from gillie.core.labels import Labels
 from gillie.core.records import well_formed
+from gillie.core.values import frozen
 from gillie.sentinel.undo import disk
 from gillie.sentinel.undo.snapshot import Snapshot, ticket_for
 from gillie.sentinel.undo.store import Ticket, uninterrupted
@@ -29,7 +29,7 @@ class Overlay(NamedTuple):
     work: Path
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     path: Path
     before: FileState | None

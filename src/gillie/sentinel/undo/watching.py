@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 import os
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from gillie.core.actions import Action, Kind
 from gillie.core.changes import FileState, pack
 from gillie.core.errors import ToolError
 from gillie.core.gate import Scene
+from gillie.core.values import frozen
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.undo import disk
 from gillie.sentinel.undo.room import free_bytes
@@ -21,7 +21,7 @@ MOST_FILES = 20_000
 MOVE = "move_file"  # its first two effects say from where and to where, and moving back needs no copy
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Exposed:
     path: Path
     state: FileState | None
