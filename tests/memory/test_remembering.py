@@ -288,3 +288,12 @@ async def test_what_a_page_named_draws_no_trusted_fact_to_itself(kernel, notes, 
         await remember(kernel, "Plays the oboe", about=name, conversation=name)
     await kernel.ask("Who plays the oboe?", "Both.", conversation="other")
     assert ("Plays the oboe" in kernel.seen("user")[-1], "Mallory" in "".join(kernel.seen())) == (True, False)
+
+
+async def test_a_result_that_only_stands_near_a_match_is_marked(kernel):
+    await kernel.ask("When does the ferry leave?", "At noon.")
+    hits = await desk.search(kernel.app, "ferries", 10)
+    assert [(hit["text"], hit["related"]) for hit in hits] == [
+        ("When does the ferry leave?", False),
+        ("At noon.", True),
+    ]

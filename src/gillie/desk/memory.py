@@ -14,6 +14,7 @@ from gillie.memory.forgetting import Forgetting
 from gillie.memory.lines import Line
 from gillie.memory.placing import place
 from gillie.memory.search.finding import Hit
+from gillie.memory.terms import terms
 
 MOST_RESULTS = 1_000
 LONGEST_QUERY = 2_000
@@ -63,7 +64,13 @@ async def search(app: App, query: str, limit: int) -> list[Json]:
         raise TooLarge(f"A query has up to {LONGEST_QUERY:,} characters: use fewer words.")
     if not 0 < limit <= MOST_RESULTS:
         raise GillieError(f"The limit is a number from 1 to {MOST_RESULTS:,}: choose another.")
-    return [_hit(app, hit) for hit in await app.memory.find(well_formed(query), limit)]
+    hits, asked = await app.memory.find(well_formed(query), limit), set(terms(query))
+    matching = [any(term.startswith(tuple(asked)) for term in terms(hit.text[:4_000])) for hit in hits]
+    # Such as the answer to a question that matches. Unmarked, it would look like a mistake.
+    return [
+        _hit(app, hit) | {"related": any(matching) and not own}
+        for hit, own in zip(hits, matching, strict=True)
+    ]
 
 
 def _hit(app: App, hit: Hit) -> Json:

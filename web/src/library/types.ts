@@ -38,6 +38,8 @@ export interface Message {
   run: string;
   /** The kind of import, if it was imported. */
   origin: string;
+  /** In a search, where it has none of the query's words and others do. */
+  related?: boolean;
   speaker?: string;
 }
 

@@ -108,6 +108,7 @@ export const library = {
   message: {
     you: "You",
     assistant: "The assistant",
+    related: "Related, not a match",
     run: "Open its run",
     forget: "Forget this message…",
     forgetAll: "Forget its conversation…",

@@ -86,6 +86,7 @@ export const library: typeof english = {
   message: {
     you: "你",
     assistant: "助手",
+    related: "相关内容，不含搜索词",
     run: "查看当时的过程",
     forget: "遗忘这条消息…",
     forgetAll: "遗忘整个对话…",

@@ -22,7 +22,7 @@ export function Messages({ messages }: { messages: Message[] }) {
   );
 }
 
-function MessageRow({ text, time, event, conversation, title, run, origin, speaker }: Message) {
+function MessageRow({ text, time, event, conversation, title, run, origin, speaker, related }: Message) {
   const words = l().message;
   if (text === null) return <li class="entry muted">{words.forgotten}</li>;
   const roles = { owner: words.you, user: words.you, agent: agentName.value, assistant: words.assistant };
@@ -32,6 +32,7 @@ function MessageRow({ text, time, event, conversation, title, run, origin, speak
       <Excerpt text={text} />
       <p class="marks">
         {dotted(who, origin ? title : nameOf(conversation), origin && importedFrom(origin), date(time))}
+        {related && <span class="badge">{words.related}</span>}
       </p>
       <p class="links">
         {run && <a href={replayLink(run)}>{words.run}</a>}
