@@ -42,7 +42,7 @@ def bare(tmp_path):
     folder = tmp_path / "bin"
     folder.mkdir()
     (folder / "python3").symlink_to(Path(sys.executable).resolve())
-    for name in ("git", "sh", "dirname", "uname"):
+    for name in ("git", "sh", "basename", "dirname", "grep", "sed", "uname"):
         (folder / name).symlink_to(shutil.which(name))
     return {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"} | {
         "PATH": str(folder)
