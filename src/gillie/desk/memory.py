@@ -1,7 +1,5 @@
 """Memory as the terminal and the app show it."""
 
-from datetime import datetime
-
 from gillie.app import App
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.events import Event, ModelReplied
@@ -44,7 +42,7 @@ def fact(app: App, line: Line) -> Json:
 def add(app: App, text: str, via: Via, note: str = "", about: str = "", replaces: str = "") -> Json:
     memory, text = app.memory, app.memory.facts.checked(text)
     memory.notes.sync()
-    today = datetime.fromtimestamp(app.journal.now(), app.zone()).date()
+    today = memory.today()
     old = memory.lines.get(replaces) if replaces else None
     note, title = (note, "") if note else place(memory.lines, text, about, today, old)
     added = memory.facts.add(Draft(text, note, title, replaces=replaces), via)

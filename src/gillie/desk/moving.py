@@ -9,7 +9,6 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import IO, Literal, get_args
 
@@ -82,7 +81,7 @@ def export_zip(app: App, stream: IO[bytes]) -> None:
 
 
 def export_name(app: App) -> str:
-    return f"gillie-export-{datetime.fromtimestamp(app.journal.now(), app.zone()):%Y-%m-%d}"
+    return f"gillie-export-{app.memory.today()}"
 
 
 def _scrubber(app: App) -> Scrubber:

@@ -6,22 +6,41 @@ import mmap
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from gillie.core.errors import StorageError
 from gillie.core.records import new_id
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
-    draft = path.with_name(f".gillie-{new_id(8)}.tmp")
+    with replacing(path, path.parent, mode) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path, drafts: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """What the block writes takes the file's place. `drafts` is a folder on the same disk."""
+    draft = draft_in(drafts)
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        with creating(draft, mode) as file:
+            yield file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def draft_in(folder: Path) -> Path:
+    return folder / f".gillie-{new_id(8)}.tmp"
+
+
+@contextlib.contextmanager
+def creating(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """A new file, which is on the disk when the block ends."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:

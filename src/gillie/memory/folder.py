@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gillie.core.errors import GillieError, StorageError, TooLarge
-from gillie.core.records import new_id
-from gillie.home.files import files_with, storing, sync_folder
+from gillie.home.files import creating, draft_in, files_with, storing, sync_folder
 from gillie.memory import wording
 
 LARGEST_NOTE = 2_000_000  # bytes
@@ -63,13 +62,14 @@ class Folder:
         """Give the new stamp, or None if the file is no longer the one that was read."""
         self._check_links(note)
         path = (self.root / note).resolve()  # a link stays a link
-        draft = path.with_name(f".gillie-{new_id(8)}.tmp")
+        draft = draft_in(path.parent)
         with storing(path), contextlib.ExitStack() as stack:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.callback(draft.unlink, missing_ok=True)
             old = stack.enter_context(path.open("rb")) if path.exists() else None
             before = old.read() if old else b""
-            _write(draft, (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode())
+            with creating(draft) as file:
+                file.write((text.replace("\n", "\r\n") if b"\r\n" in before else text).encode())
             stamp = _stamp(draft)
             if old and sys.platform == "win32":  # where an open file cannot be replaced
                 old.close()
@@ -78,8 +78,8 @@ class Folder:
             draft.replace(path)
             sync_folder(path.parent)
             if old and not old.closed and (late := old.read()):  # appended in this very moment
-                with path.open("ab") as file:
-                    file.write(late)
+                with path.open("ab") as appended:
+                    appended.write(late)
         return stamp
 
     def holding(self, texts: Sequence[str]) -> list[str]:
@@ -126,13 +126,6 @@ class Folder:
         return wording.is_note(
             ((target / "a.md") if target.is_dir() else target).relative_to(root).as_posix()
         )
-
-
-def _write(path: Path, data: bytes) -> None:
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _stamp(path: str | Path) -> str:

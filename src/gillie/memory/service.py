@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -54,6 +55,9 @@ class Memory:
         self.lines, self.facts = self.notes.lines, Facts(self.notes, self.is_secret)
         self.search = Search(journal, settings, zone, models)
         self.recall = Recall(journal, self.notes, self.facts, self.search, settings, zone)
+
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.journal.now(), self.zone()).date()
 
     def is_secret(self, text: str) -> bool:
         stated = _STATED_SECRET.search(_NO_SECRET.sub("", text))

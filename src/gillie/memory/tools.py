@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date
 
 from gillie.core.actions import Action, Effect, Kind, Risk
 from gillie.core.errors import GillieError, ToolError
@@ -63,8 +63,7 @@ def _remember(memory: Memory) -> Tool:
         said = told.payload.text if told and isinstance(told.payload, OwnerMessage) else ""
         text = words(text, until, scope)
         old = _fact(memory, replaces) if _is_id(replaces) else None
-        today = datetime.fromtimestamp(memory.journal.now(), memory.zone()).date()
-        note, title = place(memory.lines, text, about, today, old)
+        note, title = place(memory.lines, text, about, memory.today(), old)
         draft = Draft(
             text,
             note,

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gillie.core.errors import GillieError, StorageError
-from gillie.core.records import new_id
 from gillie.core.values import frozen
-from gillie.home.files import storing, sync_folder
+from gillie.home.files import replacing, storing
 from gillie.home.folder import Home
 from gillie.home.keys import Keys
 from gillie.home.locks import lock
@@ -114,18 +113,10 @@ def _add(archive: tarfile.TarFile, name: str, file: BinaryIO, mode: int = 0) -> 
 
 @contextlib.contextmanager
 def _replacing(target: Path, drafts: Path) -> Iterator[BinaryIO]:
-    draft = drafts / f".gillie-{new_id(8)}.tmp"
     with storing(target):
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_folder(target.parent)
+        with replacing(target, drafts) as file:
+            yield file
 
 
 def _replaceable(path: Path) -> bool:
