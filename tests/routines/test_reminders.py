@@ -29,6 +29,9 @@ async def test_a_time_without_an_offset_is_the_owners_whatever_the_hosts(kernel)
             "tool": "remind",
             "outcome": "verified",
             "summary": "Remind you on Tue 5 Jan 2027, 19:26 (Asia/Bangkok): call Mum",
+            "identity": "owner",
+            "asked_by": "owner:test",
+            "approved_by": "policy",
         }
     ]
     assert [(each["zone"], each["due"]) for each in todos(kernel)] == [

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from gillie.agent.caps import Tally
 from gillie.agent.turns import Turn
+from gillie.core.authority import OWNER, named
 from gillie.core.charters import CHAT
+from gillie.core.clients import ClientCalled
 from gillie.core.events import (
     Briefed,
     CallDetached,
@@ -64,6 +66,8 @@ class Thread:
         self.quiet_seconds = 0.0  # before this run began
         self.runs: dict[str, int] = {}  # where each run starts
         self.device = ""  # that the owner addressed this run to
+        self._asked_by = OWNER
+        self._writers: dict[str, str] = {}  # where each message in the inbox was written
         self._last_time: float | None = None
         self._running = False  # a run of this device's is open
         self.position = self.caught_up = self._latest("start", "summaries") - 1
@@ -168,6 +172,7 @@ class Thread:
             record=record,
             charter=self.charter,
             device=self.device,
+            asked_by=self._asked_by,
         )
 
     def _latest(self, column: str, table: str) -> int:
@@ -198,9 +203,10 @@ class Thread:
                 self.charter, self.parts, self._origin = charter or CHAT, set(), None
                 self.quiet_seconds = event.time - (self._last_time or event.time)
                 self.runs[event.run], self.jobs, self.device = event.position, {}, ""
+                self._asked_by = OWNER if self.charter.post == "chat" else self.charter.post
             case OwnerMessage() as said:
                 self.inbox += [*self._take_told(event.time), Turn.of_owner(event, said)]
-                self.device = said.device or self.device
+                self.device, self._writers[event.id] = said.device or self.device, said.by
                 self.tally.hear_owner()
             case None if event.type == ModelReplied.type:
                 self._take_forgotten(event)
@@ -227,6 +233,8 @@ class Thread:
             case Briefed() as brief:
                 self.inbox.append(Turn.of_brief(event, brief))
                 self.tally.hear_owner()
+            case ClientCalled(client=client):
+                self._asked_by = named(self.charter.post, client)
             case Woken() as woken:
                 self.inbox.append(Turn.of_kernel(event, woken.text))
                 self.parts.discard(woken.part)
@@ -294,6 +302,9 @@ class Thread:
         self.inbox = [turn for turn in self.inbox if turn.event not in messages]
 
     def _take_reply(self, event: Event, reply: ModelReplied) -> None:
+        # Whoever wrote last before the model decided. A later message only steers.
+        writers = [self._writers.pop(each) for each in reply.heard if each in self._writers]
+        self._asked_by = named(OWNER, writers[-1]) if writers else self._asked_by
         self._hear(list(reply.heard), event.clock)
         self.tally.count_reply(reply)
         self.reply = reply

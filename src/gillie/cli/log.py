@@ -72,6 +72,8 @@ def _print_lines(app: App, events: Iterable[Event]) -> None:
     for event in events:
         time = views.iso(app, event.time)[:19].replace("T", " ")
         print(f"{time}  {event.type:<19} {one_line(_gist(event), 120)}".rstrip())
+        if isinstance(event.payload, kinds.Receipt) and event.payload.authority:
+            print(" " * 41 + one_line(event.payload.authority.sentence(), 200))
 
 
 def _gist(event: Event) -> str:

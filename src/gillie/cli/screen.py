@@ -7,6 +7,7 @@ from collections.abc import Callable
 from gillie.agent.feed import Piece
 from gillie.cli.terminal import one_line, plain
 from gillie.core.actions import Outcome
+from gillie.core.authority import OWNER
 from gillie.core.events import Event, ModelReplied, Notice, Receipt, RunEnded, Told
 from gillie.core.records import Json
 
@@ -106,6 +107,8 @@ class Screen:
         mark, style = _MARKS[receipt.outcome]
         why = "" if mark == "✓" else f": {one_line(receipt.text, 160)}"
         line = f"{one_line(receipt.summary)} ({receipt.outcome}{why})"
+        if receipt.authority and receipt.authority.identity != OWNER:
+            line += f", {one_line(receipt.authority.sentence())}"
         self._note(f"{styled(mark, style)} {styled(line, DIM)}")
 
     def _retract(self) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from gillie.core.authority import OWNER
 from gillie.core.labels import Label
 from gillie.core.messages import Image
 from gillie.core.records import Json, Record
@@ -87,6 +88,7 @@ class Action(Record):
     background: bool = False  # the run goes on meanwhile, and hears of its end
     grace: float = 0  # seconds for which it waits, so that the owner can still stop it
     labels: tuple[Label, ...] = ()  # of what it writes to files, besides the run's own
+    identity: str = OWNER  # see `Authority`
     undoable: bool = True  # the gate clears this where no snapshot can be taken
     tool: str = ""  # this and `arguments` are filled in by the gate
     arguments: Json = Field(default_factory=dict)

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Literal
 
 from gillie.core.actions import Action, Contact, Effect, Grant, Outcome, Scope, Verdict
+from gillie.core.authority import Authority
 from gillie.core.changes import FileChange
 from gillie.core.charters import Charter, Post
 from gillie.core.labels import NO_LABELS, Labels
@@ -67,6 +68,7 @@ class OwnerMessage(Payload):
     key: str = ""  # chosen by the client, so that sending again adds nothing
     chosen: bool = False  # picked from a question's choices, so the words are the model's
     device: str = ""  # the name of the one that it is addressed to, with @
+    by: str = ""  # where the owner wrote: terminal, app, api, or a channel
 
 
 class ControlWord(Payload):
@@ -422,6 +424,7 @@ class Receipt(Payload):
     rehearsed: bool = False  # denied only since the run is a rehearsal
     opens: str = ""
     excerpt: Excerpt | None = None
+    authority: Authority | None = None  # None in a receipt that no gate wrote
 
     @property
     def worked(self) -> bool:

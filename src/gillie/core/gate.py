@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
+from gillie.core.authority import OWNER
 from gillie.core.charters import CHAT, Charter
 from gillie.core.events import Event, Payload
 from gillie.core.labels import NO_LABELS, Labels
@@ -32,6 +33,7 @@ class Scene:
     record: Recorder
     charter: Charter = CHAT
     device: str = ""  # on which the owner wants the calls made
+    asked_by: str = OWNER  # see `Authority`
 
 
 class Gate(Protocol):

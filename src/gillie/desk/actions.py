@@ -48,7 +48,7 @@ async def say(
     asked = app.conversations.offering(conversation, text)
     device = "" if asked else devices.addressee(app, text)
     message = OwnerMessage(
-        text=text, zone=app.zone().key, attachments=files, key=key, chosen=bool(asked), device=device
+        text=text, zone=app.zone().key, attachments=files, key=key, chosen=bool(asked), device=device, by=by
     )
     labels = asked.labels if asked else NO_LABELS
     return await app.runner.receive(conversation, message, labels, _reminders(app, conversation))

@@ -264,6 +264,7 @@ def _receipts(events: Sequence[Event]) -> list[Json]:
     receipts = (e.payload for e in events if isinstance(e.payload, Receipt))
     return [
         {"tool": each.tool, "outcome": each.outcome, "summary": each.summary}
+        | (each.authority.model_dump() if each.authority else {})
         | ({"asked": True} if each.question else {})
         for each in receipts
     ]

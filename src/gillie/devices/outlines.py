@@ -39,7 +39,7 @@ def _reply(reply: Json) -> Json | None:
 
 
 def _receipt(receipt: Json) -> Json:
-    kept = "call tool outcome summary changed read seconds question caveat wait final rehearsed"
+    kept = "call tool outcome summary changed read seconds question caveat wait final rehearsed authority"
     return _only(receipt, kept) | {"text": STAYED}
 
 

@@ -40,6 +40,14 @@ class Approvals:
     def latest(self, call: str) -> Approval | None:
         return next(reversed(self._select("call = ?", (call,))), None)
 
+    def answered_by(self, approval: Approval) -> str:
+        """Where the answer was given."""
+        asked = "(SELECT position FROM approvals WHERE id = ?3)"
+        where = f"conversation = ?1 AND type = ?2 AND position > {asked}"
+        events = self._journal.select(where, (approval.conversation, ApprovalSettled.type, approval.asked.id))
+        settled = (each.payload for each in events if isinstance(each.payload, ApprovalSettled))
+        return next((each.by for each in settled if each.id == approval.asked.id), "")
+
     def was_refused(self, action: Action, run: str) -> bool:
         """Whether this run has had a no, or no answer, for the same call or a command's same host."""
         refused = self._select("run = ? AND answer IN ('denied', 'expired')", (run,))

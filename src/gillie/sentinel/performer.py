@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gillie.core.actions import Action, Contact, Kind, Outcome, Risk, Verdict
+from gillie.core.actions import Action, Contact, Decision, Kind, Outcome, Risk, Verdict
+from gillie.core.authority import OWNER, Authority, named
 from gillie.core.errors import GillieError, ToolError
 from gillie.core.events import CallHeld, Intent, Notice, Receipt, Setback
 from gillie.core.gate import Scene
@@ -221,6 +222,11 @@ class Performer:
             rehearsed=rehearsed,
             opens=result.opens,
             excerpt=result.excerpt,
+            authority=Authority(
+                identity=action.identity if action else OWNER,
+                asked_by=scene.asked_by,
+                approved_by="" if outcome == Outcome.DENIED else self._approver(call, verdict),
+            ),
         )
         with self._journal.db.transaction(durable=receipt.changed):
             self._approvals.withdraw(call.ref)
@@ -230,6 +236,14 @@ class Performer:
             if verdict and (why := _SETBACKS.get(outcome)):
                 for told in self._grants.suspend(verdict.grants, why, call.ref):
                     scene.record(Notice(text=told), scene.labels, [scene.reply])
+
+    def _approver(self, call: ToolCall, verdict: Verdict | None) -> str:
+        if verdict is None or verdict.decision != Decision.ALLOW:
+            return ""
+        if verdict.rule not in ("approval", "repeat"):
+            return "grant" if verdict.grants else "policy"
+        approval = self._approvals.latest(call.ref)
+        return named(OWNER, self._approvals.answered_by(approval) if approval else "")
 
 
 def _without_picture(action: Action) -> Action:

@@ -37,6 +37,12 @@ export interface Picture {
 
 export type Hand = "browser" | "computer" | "phone";
 
+export interface Behind {
+  identity: string;
+  asked_by: string;
+  approved_by: string;
+}
+
 export interface Action {
   summary: string;
   risk: "read" | "write" | "dangerous";
@@ -162,6 +168,7 @@ export interface Payloads {
     verdict: Verdict | null;
     images: number;
     picture?: boolean;
+    authority?: Behind | null;
     question: Question | null;
     card: Card | { kind: "hand-over"; hand: Hand } | null;
     wait: { until: number | null; run: string } | null;

@@ -11,6 +11,7 @@ import { Fact, Fields } from "../ui/Fields.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { Note, Sentence } from "../ui/Note.tsx";
 import { Picture } from "../ui/Picture.tsx";
+import { Authority } from "./Authority.tsx";
 import { type Call, type CallState, stateOf } from "./calls.ts";
 import { changesSource, Proposal, writesMail } from "./Proposal.tsx";
 import { Result } from "./Recollections.tsx";
@@ -148,6 +149,7 @@ function Details({ call, inReplay }: { call: Call; inReplay: boolean }) {
           <Sentence text={reasonOf(verdict)} />
         </Fact>
       )}
+      {receipt?.authority && <Authority of={receipt.authority} />}
       <Fact name={words.time}>
         {exactClock(call.time)}
         {!!receipt?.seconds && ` · ${duration(receipt.seconds)}`}

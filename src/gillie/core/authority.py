@@ -1,0 +1,28 @@
+"""Who stands behind a call. The kernel writes this into each receipt, so no model has a say in it."""
+
+from gillie.core.records import Record
+
+OWNER = "owner"
+
+
+class Authority(Record):
+    """Each is a kind, and perhaps a colon and a name, as in `owner:telegram`."""
+
+    identity: str = OWNER  # or `agent:` and the address or number that is Gillie's own
+    asked_by: str = OWNER  # or the kind of run that the owner did not start, such as `routine`
+    approved_by: str = ""  # the owner, `grant` or `policy`; empty where nothing let it run
+
+    def sentence(self) -> str:
+        identity = "you" if self.identity == OWNER else self.identity.partition(":")[2]
+        return f"as {identity}, asked by {_who(self.asked_by)}, approved by {_who(self.approved_by)}"
+
+
+def named(kind: str, name: str) -> str:
+    return f"{kind}:{name}" if name else kind
+
+
+def _who(who: str) -> str:
+    kind, _, name = who.partition(":")
+    words = {"": "nobody", OWNER: "you", "policy": "your settings", "agent": "a sub-agent"}
+    words |= {"client": "another agent", "device": "another device", "operator": "the operator"}
+    return words.get(kind, f"a {kind}") + (name and f" ({name})")
