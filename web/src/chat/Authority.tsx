@@ -4,7 +4,7 @@ import { Exact } from "../ui/Exact.tsx";
 import { Fact } from "../ui/Fields.tsx";
 
 function parts(said: string): [string, string] {
-  const [kind, ...name] = said.split(":");
+  const [kind = "", ...name] = said.split(":");
   return [kind, name.join(":")];
 }
 
@@ -22,7 +22,7 @@ function who(said: string): string {
 /** Under whose identity a call acted, who asked and who approved. */
 export function Authority({ of }: { of: Behind }) {
   const words = t().call.authority;
-  const facts = [
+  const facts: [string, string][] = [
     [words.identity, parts(of.identity)[1] || who(of.identity)],
     [words.asked, who(of.asked_by)],
     [words.approved, who(of.approved_by)],
