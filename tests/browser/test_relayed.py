@@ -178,7 +178,7 @@ def test_no_page_is_a_dead_end_and_two_tabs_share_the_seat(gillie, code, phone, 
     phone.go("settings")
     phone.press("Unpair this phone")
     phone.press("Unpair")
-    phone.sees("Pair this phone")
+    expect(phone.page.get_by_role("heading", name="Pair this phone", exact=True)).to_be_visible()
     assert phone.page.evaluate(_KEYS) == []
     eventually(lambda: [each["name"] for each in gillie.json("device")] == ["laptop"])
 
