@@ -22,6 +22,8 @@ PEERS = [
     (("curl",), "curl"),
     (("wget",), "wget"),
     (("node",), "nodejs"),
+    (("espeak-ng",), "espeak-ng"),
+    (("ffmpeg",), "ffmpeg"),
 ]
 if sys.platform == "linux":
     PEERS += [(("dovecot", "/usr/sbin/dovecot"), "dovecot-imapd")]
@@ -77,7 +79,7 @@ def set_up(development):
     install = [*uv, "pip", "install", "--python", VENV, "--compile-bytecode", "--reinstall-package", "gillie"]
     install += ["--constraints", LOCK.name, "--build-constraints", LOCK.name]
     install += ["--group", "dev"] if development else []
-    choices = (f".[{HANDS},local,embeddings]", f".[{HANDS},local]")
+    choices = (f".[{HANDS},local,embeddings,voice]", f".[{HANDS},local,embeddings]", f".[{HANDS},local]")
     if not any(works(*install, "--editable", extras) for extras in choices):
         say("Trying again without the embedded model, which some systems cannot install.")
         if development or not any(works(*install, "--editable", extras) for extras in (f".[{HANDS}]", ".")):

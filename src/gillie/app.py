@@ -18,7 +18,7 @@ from gillie.agent.runner import Runner
 from gillie.attention import tables as attention_tables
 from gillie.attention import tools as attention_tools
 from gillie.core.charters import whole
-from gillie.core.errors import StorageError
+from gillie.core.errors import GillieError, StorageError
 from gillie.core.events import Event, ModelCalled, Receipt
 from gillie.core.messages import Model, Request
 from gillie.core.probes import Finding, Probe, Visit
@@ -27,6 +27,7 @@ from gillie.core.tools import Tool
 from gillie.devices import tables as devices_tables
 from gillie.devices.tools import Abroad, everywhere
 from gillie.doctor import tables as doctor_tables
+from gillie.hands import pictures
 from gillie.hands import tools as hands
 from gillie.hands.browser import logins
 from gillie.hands.browser import tools as browser_tools
@@ -69,6 +70,7 @@ if TYPE_CHECKING:
     from gillie.devices.service import Devices
     from gillie.doctor.service import Doctor
     from gillie.journal.backups.automatic import Automatic
+    from gillie.models.voice.service import Voice
     from gillie.outbox.service import Outbox
     from gillie.routines.service import Work
     from gillie.sources.service import Sources
@@ -147,7 +149,15 @@ class App:
             agent_tools.pager(self._find),
         ]
         offered.append(agent_tools.opener(lambda: self.sentinel.tools.values()))
-        toolbox = Toolbox(offered, [abroad.supply, mcp_tools.added(self.kit), plugins_tools.added(self.kit)])
+        toolbox = Toolbox(
+            offered,
+            [
+                abroad.supply,
+                mcp_tools.added(self.kit),
+                plugins_tools.added(self.kit),
+                pictures.added(self.kit, self.models.draw),
+            ],
+        )
         self.sentinel = Sentinel(self.journal, toolbox, handles, scrub, abroad)
         self.undo.join(offered, handles.context)
         self.undo.asked = self._before_undo
@@ -169,6 +179,8 @@ class App:
             await self.sources.close()
         if "devices" in vars(self):
             await self.devices.post.close()
+        if "voice" in vars(self):
+            await self.voice.close()
         await self.kit.closing.aclose()
         await self.memory.search.close()
         await self.models.close()
@@ -226,6 +238,12 @@ class App:
 
         return Doctor(self.journal, self.outbox)
 
+    @cached_property
+    def voice(self) -> "Voice":
+        from gillie.models.voice.service import Voice
+
+        return Voice(self.models, self.check_budget)
+
     def peers(self) -> str | None:
         """None unless this home is paired. Asking loads nothing."""
         return devices_tables.peers(self.journal)
@@ -236,6 +254,13 @@ class App:
     def spent_today(self) -> float:
         today = datetime.fromtimestamp(self.journal.now(), self.zone())
         return spend.dollars_since(self.journal, today.replace(hour=0, minute=0, second=0).timestamp())
+
+    def check_budget(self) -> None:
+        """For what costs money outside a run. A run has its own caps."""
+        if self.spent_today() >= (limit := self.config().limits.day_dollars):
+            raise GillieError(
+                f"Today's spending reached ${limit:g}: wait for tomorrow, or raise limits.day_dollars."
+            )
 
     def probes(self, visit: Visit | None = None) -> list[Probe]:
         from gillie.attention import probes as attention_probes
@@ -251,6 +276,7 @@ class App:
         from gillie.memory import probes as memory_probes
         from gillie.memory.search import probes as search_probes
         from gillie.models import probes as models_probes
+        from gillie.models.voice import probes as voice_probes
         from gillie.outbox import probes as outbox_probes
         from gillie.routines import probes as routines_probes
         from gillie.sentinel import probes as sentinel_probes
@@ -268,6 +294,7 @@ class App:
             *memory_probes.probes(self.memory),
             *search_probes.probes(self.memory.search),
             *models_probes.probes(self.models, visit, partial(lately, ModelCalled, "model")),
+            *voice_probes.probes(self.voice, visit, partial(lately, ModelCalled, "model")),
             *routines_probes.probes(self.work),
             *outbox_probes.probes(self.outbox, visit),
             *devices_probes.probes(self.journal, lambda: self.devices, visit),

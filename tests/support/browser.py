@@ -30,7 +30,7 @@ _SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll(".s
     .filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.className || "html")"""
 
 
-def launch(playwright):
+def launch(playwright, *arguments):
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         pytest.skip("chromium is not on PATH")
@@ -39,7 +39,9 @@ def launch(playwright):
     if not AXE.exists():
         builder["deno"]("install", "--frozen")
     expect.set_options(timeout=20_000)
-    return playwright.chromium.launch(executable_path=path, args=[_ONLY_LOOPBACK, "--no-proxy-server"])
+    return playwright.chromium.launch(
+        executable_path=path, args=[_ONLY_LOOPBACK, "--no-proxy-server", *arguments]
+    )
 
 
 class Tab:

@@ -69,6 +69,8 @@ COMMANDS = (
     ("log", "log:log", "Show the journal, or verify it."),
     ("conversations", "oversight:conversations", "List the conversations."),
     ("model", "model:model", "Download, list and stop the models that run on this computer."),
+    ("voice", "voice:voice", "Turn speech into text, and text into speech."),
+    ("face", "voice:face", "Give Gillie another face."),
     ("eval", "evaluate:evaluate", "Try the configured model on everyday requests."),
     ("config", "settings:config", "Show and change settings."),
     ("secret", "settings:secret", "Store keys in the vault."),

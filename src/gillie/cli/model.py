@@ -6,11 +6,23 @@ import cyclopts
 
 from gillie.cli.setup import _progress
 from gillie.cli.terminal import JsonFlag, opened, print_json, print_list, tell
+from gillie.desk import voice
 from gillie.models import local
-from gillie.models.local.catalogue import CATALOGUE, ENCODERS, Entry, find, gigabytes
+from gillie.models.local.catalogue import (
+    CATALOGUE,
+    ENCODERS,
+    VOICE_DEFAULTS,
+    VOICES,
+    Entry,
+    find,
+    find_voice,
+    gigabytes,
+)
 from gillie.models.local.store import Store
 
 model = cyclopts.App(name="model", help="Download, list and stop the models that run on this computer.")
+
+_VOICES = {"voice": VOICE_DEFAULTS, "transcription": VOICE_DEFAULTS[:1], "speech": VOICE_DEFAULTS[1:]}
 
 
 @model.default
@@ -18,9 +30,10 @@ model = cyclopts.App(name="model", help="Download, list and stop the models that
 async def list_models(*, json: JsonFlag = False) -> None:
     """List the models that Gillie can download."""
     async with opened() as app:
-        configured = app.config().model, app.config().models.embeddings
-    entries, store = (*CATALOGUE, *ENCODERS), Store(os.environ)
-    chosen = [find(name, entries) for name in configured if name.startswith("local:")]
+        roles = app.config().models
+        configured = app.config().model, roles.embeddings, roles.transcription, roles.speech
+    entries, store = (*CATALOGUE, *ENCODERS, *VOICES), Store(os.environ)
+    chosen = [find_voice(name) or find(name, entries) for name in configured if name.startswith("local:")]
     offer, running = local.offer(os.environ), local.running(os.environ)
     rows = []
     for entry in entries:
@@ -31,6 +44,8 @@ async def list_models(*, json: JsonFlag = False) -> None:
             "running": entry.name in running,
             "weak": entry.weak,
             "embeddings": entry.encodes,
+            "transcription": entry.job == "transcription",
+            "speech": entry.job == "speech",
         }
         if json:
             rows.append({"name": entry.name, "download_bytes": entry.download_bytes, **states})
@@ -51,7 +66,11 @@ async def pull(name: str = "", /, *, json: JsonFlag = False) -> None:
     name
         As gillie model list shows it. Without one, the best that fits this computer's memory.
         With embeddings, the model by which memory is searched by meaning.
+        With voice, one that hears and one that speaks; with transcription or speech, one of them.
     """
+    if voices := _VOICES.get(name.strip().lower()) or ((name,) if find_voice(name) else ()):
+        await _pull_voices(voices, json)
+        return
     if encoder := ENCODERS[0] if name.strip().lower() == "embeddings" else find(name, ENCODERS):
         await _pull_encoder(encoder, json)
         return
@@ -73,6 +92,21 @@ async def pull(name: str = "", /, *, json: JsonFlag = False) -> None:
         print(f"{pulled.name} is ready. Try: gillie ask hello")
     else:
         print(f"{pulled.name} is ready. To use it in place of {in_use}: gillie setup {pulled.model}")
+
+
+async def _pull_voices(names: tuple[str, ...], json: bool) -> None:
+    async with opened() as app:
+        with _progress() as on_progress:
+            pulled = dict([await voice.install(app, name, on_progress) for name in names])
+        in_use = app.config().models.transcription, app.config().models.speech
+    notices, name = [notice for each in pulled.values() for notice in each], next(iter(pulled))
+    if json:
+        configured = all(f"local:{each}" in in_use for each in pulled)
+        print_json({"name": name, "model": f"local:{name}", "configured": configured, "notices": notices})
+        return
+    for notice in notices:
+        tell(notice)
+    print(f"Ready: {', '.join(pulled)}. See gillie voice --help.")
 
 
 async def _pull_encoder(entry: Entry, json: bool) -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import CycloptsError, Parameter
 
 from gillie.agent.feed import Fault, Piece
 from gillie.app import App
@@ -40,11 +40,12 @@ _EXITS = {"done": 0, "failed": FAILED, "waiting": WAITING}
 
 
 async def ask(
-    text: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    text: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *more: Annotated[str, Parameter(show=False)],
     conversation: Conversation = MAIN,
     attach: tuple[Path, ...] = (),
+    audio: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     json: JsonFlag = False,
 ) -> int:
     """Ask for something. The exit status is 0 when done, 3 when waiting for you, and 1 when failed.
@@ -55,12 +56,24 @@ async def ask(
         What you want, or - to read it from standard input.
     attach
         A file to go with it.
+    audio
+        A recording of what you want. Its words count as your own, and come after any text.
     """
-    text = read_input(4 * actions.LONGEST_MESSAGE + 4) if text == "-" else " ".join((text, *more))
+    if text is None and not audio:
+        raise CycloptsError(msg="Say what you want, as TEXT or with --audio FILE.")
+    typed = read_input(4 * actions.LONGEST_MESSAGE + 4) if text == "-" else " ".join((text or "", *more))
     files = [str(path.absolute()) for path in attach]
-    return await command(
-        lambda app: actions.say(app, app.conversations.open(conversation), text, BY, files), json
-    )
+
+    async def begin(app: App) -> str:
+        words = typed
+        if audio:
+            from gillie.cli.voice import heard
+
+            tell(f"Heard: {(spoken := await heard(app, audio))}")
+            words = f"{typed}\n\n{spoken}".lstrip()
+        return await actions.say(app, app.conversations.open(conversation), words, BY, files)
+
+    return await command(begin, json)
 
 
 async def approve(

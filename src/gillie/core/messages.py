@@ -9,7 +9,7 @@ from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.records import Json, Record
 from gillie.core.values import frozen
 
-Role = Literal["chat", "light", "screen", "embeddings", "images"]
+Role = Literal["chat", "light", "screen", "embeddings", "images", "transcription", "speech"]
 
 IMAGE_TOKENS = 1_500
 

@@ -1,10 +1,10 @@
 """Everything that `config.toml` can say, with its default."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from gillie.core.actions import Decision
 from gillie.core.labels import Label
@@ -48,6 +48,12 @@ def _topic(url: str) -> str:
     return url
 
 
+def _language(code: str) -> str:
+    if code and not re.fullmatch("[a-z]{2,3}", code):
+        raise ValueError("should be a language's code such as en or zh, or empty")
+    return code
+
+
 ModelName = Annotated[str, AfterValidator(_model_name)]
 Count = Annotated[int, Field(gt=0, le=10**12)]
 Amount = Annotated[float, Field(gt=0, le=1_000_000)]
@@ -55,11 +61,21 @@ Period = Annotated[float, Field(ge=0, le=1_000_000)]  # in days; 0: for ever
 
 
 class Price(Record):
-    """US dollars for a million tokens."""
+    """US dollars for a million tokens, or by another measure."""
 
-    input: float
-    output: float
+    input: float = 0
+    output: float = 0
     cached: float | None = None
+    minute: float | None = None  # of a recording
+    characters: float | None = None  # a million that are spoken
+    picture: float | None = None
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        given = self.model_fields_set
+        if not (given >= {"input", "output"} or given & {"minute", "characters", "picture"}):
+            raise ValueError("should have input and output, or one of minute, characters and picture")
+        return self
 
 
 class ModelSettings(Record):
@@ -67,6 +83,8 @@ class ModelSettings(Record):
     screen: ModelName = ""
     embeddings: ModelName = ""
     images: ModelName = ""
+    transcription: ModelName = ""
+    speech: ModelName = ""
     fallbacks: tuple[ModelName, ...] = ()
     window: Annotated[int, Field(ge=0)] = 0  # 0: ask the server, or look it up
     tool_calls: Literal["auto", "native", "constrained"] = "auto"
@@ -191,6 +209,11 @@ class PhoneSettings(Record):
     adb_port: Annotated[int, Field(ge=1, le=65535)] = 5037
 
 
+class VoiceSettings(Record):
+    language: Annotated[str, AfterValidator(_language)] = ""  # that is spoken to Gillie; empty: any
+    speaker: Annotated[str, Field(min_length=1, max_length=200)] = "alloy"  # among a provider's voices
+
+
 class DevicesSettings(Record):
     sync: bool = True
     approvers: tuple[str, ...] = ("*",)  # patterns for the names of those that may approve for this device
@@ -236,6 +259,7 @@ class Settings(Record):
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
     phone: PhoneSettings = Field(default_factory=PhoneSettings)
+    voice: VoiceSettings = Field(default_factory=VoiceSettings)
     devices: DevicesSettings = Field(default_factory=DevicesSettings)
     specialists: dict[str, Specialist] = Field(default_factory=dict)
     server: ServerSettings = Field(default_factory=ServerSettings)

@@ -28,6 +28,7 @@ CHECKS = (
     ),
     *("model", "other models", "routes", "schedule", "routines", "notice", "outbox", "desktop", "ntfy"),
     "push",
+    *("transcription", "speech"),
     *("source", "workspace", "documents", "web search", "brief", "app"),
     *("skills", "mcp", "plugins", "browser", "screen", "phone", "devices"),
 )

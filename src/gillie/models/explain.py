@@ -14,6 +14,13 @@ class Unanswered(ModelError):
         super().__init__(f"{self.what}: {self.step}.", lasting=self.cause in (Cause.KEY, Cause.CREDIT))
 
 
+def for_role(error: Unanswered, role: str) -> ModelError:
+    """`gillie setup` chooses only the main model, so it is no help with that of another role."""
+    if error.cause in (Cause.KEY, Cause.CREDIT, Cause.BUSY, Cause.UNREACHABLE):
+        return error
+    return ModelError(f"{error.what}: try again, or check the setting `models.{role}`.")
+
+
 def _explain(failure: Failure, endpoint: Endpoint) -> tuple[str, str]:
     who, provider, quote = endpoint.who, endpoint.provider, _quote(failure, endpoint)
     # Where the status has said it all, the provider's own words would only lengthen the sentence.

@@ -48,11 +48,11 @@ def _is_vector(value: object) -> bool:
     )
 
 
-async def draw(caller: Caller, prompt: str, labels: Labels) -> Image:
-    request = Request(prompt, (), role="images", labels=labels)
+async def draw(caller: Caller, request: Request) -> Image:
+    """Its system text is the prompt."""
     # OpenAI's own models always answer in base64, and refuse to be asked for it.
     form = {} if "gpt-image" in caller.endpoint.model else {"response_format": "b64_json"}
-    for entry in await _post(caller, "images/generations", request, {"prompt": prompt} | form):
+    for entry in await _post(caller, "images/generations", request, {"prompt": request.system} | form):
         if media_type := _media_type(str(entry.get("b64_json") or "")):
             return Image(media_type=media_type, data=entry["b64_json"])
     raise ModelError(
@@ -62,7 +62,7 @@ async def draw(caller: Caller, prompt: str, labels: Labels) -> Image:
 
 def _media_type(data: str) -> str:
     try:
-        start = base64.b64decode(data[:16])
+        start = base64.b64decode(data)
     except ValueError:
         return ""
     return next((name for mark, name in _MEDIA_TYPES.items() if start.startswith(mark)), "")

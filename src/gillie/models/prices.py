@@ -14,6 +14,8 @@ def cost(endpoint: Endpoint, draft: Draft, usage: Usage, settings: ModelSettings
     own = settings.prices.get(endpoint.name) or settings.prices.get(endpoint.model)
     if not own and draft.cost is not None:
         return draft.cost
+    if own and own.picture is not None:
+        return own.picture if draft.whole else 0
     price = own or facts(endpoint.name)
     if not price:
         free = endpoint.provider.on_this_computer or endpoint.provider.id == "chatgpt"

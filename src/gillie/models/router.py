@@ -13,7 +13,7 @@ from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image, OnDelta, Reply, Request, Role
 from gillie.core.settings import Settings
 from gillie.models import routes
-from gillie.models.explain import Unanswered
+from gillie.models.explain import Unanswered, for_role
 from gillie.models.failures import Cause
 from gillie.models.windows import ASSUMED
 
@@ -94,7 +94,7 @@ class Models:
 
     async def embed(self, texts: Sequence[str], labels: Labels = NO_LABELS) -> list[list[float]]:
         """One vector a text. There is no fallback, since another model's vectors would not compare."""
-        name = self._only("embeddings", labels)
+        name = self.only("embeddings", labels)
         if name.startswith("local:"):
             return await self.encoder.embed(name, texts)
         from gillie.models import media
@@ -103,13 +103,21 @@ class Models:
 
     def check_embeddings(self, labels: Labels) -> None:
         """Raise whatever would stop `embed` that can be known without asking the model."""
-        if (name := self._only("embeddings", labels)).startswith("local:"):
+        if (name := self.only("embeddings", labels)).startswith("local:"):
             self.encoder.locate(name)
 
-    async def draw(self, prompt: str, labels: Labels = NO_LABELS) -> Image:
+    async def draw(
+        self, prompt: str, labels: Labels = NO_LABELS, conversation: str = "", run: str = ""
+    ) -> Image:
         from gillie.models import media
 
-        return await media.draw(await self.reach.caller(self._only("images", labels)), prompt, labels)
+        if (name := self.only("images", labels)).startswith("local:"):
+            raise ModelError("No local model draws: name a provider's in the setting `models.images`.")
+        request = Request(prompt, (), role="images", labels=labels, conversation=conversation, run=run)
+        try:
+            return await media.draw(await self.reach.caller(name), request)
+        except Unanswered as error:
+            raise for_role(error, "images") from None
 
     async def close(self) -> None:
         if "reach" in vars(self):
@@ -122,11 +130,16 @@ class Models:
         own = "" if role == "chat" else str(getattr(settings.models, role))
         if not own and role in ("embeddings", "images"):
             raise ModelError(f"No model is set for {role}: name one in the setting `models.{role}`.")
+        if not own and role in ("transcription", "speech"):
+            raise ModelError(
+                f"No model is set for {role}: run `gillie model pull {role}`, "
+                f"or name a provider's in the setting `models.{role}`."
+            )
         if not (own or settings.model):
             raise ModelError("No model is set: run `gillie setup` to choose one.", lasting=True)
         return own or settings.model
 
-    def _only(self, role: Role, labels: Labels) -> str:
+    def only(self, role: Role, labels: Labels) -> str:
         """A role that no other model can stand in for."""
         settings, name = self.settings(), self.name(role)
         if not routes.allows(settings, labels, name):

@@ -19,7 +19,7 @@ def allows(settings: Settings, labels: Labels, name: str) -> bool:
 def listed(settings: Settings, labels: Labels) -> list[str]:
     """The models for conversation that every route allows, in the owner's order."""
     entries = [entry for label in routed(settings, labels) for entry in settings.models.routes[label]]
-    others = {settings.models.embeddings, settings.models.images}
+    others = _specialised(settings)
     names = dict.fromkeys(name for entry in entries for name in named(settings, entry) if name not in others)
     return [name for name in names if allows(settings, labels, name)]
 
@@ -30,8 +30,14 @@ def named(settings: Settings, entry: str) -> list[str]:
         no_model = entry.partition(":")[0] in (clients.ROUTE, sharing.ROUTE)
         return [] if no_model else [entry]
     models = settings.models
-    known = (settings.model, *models.fallbacks, models.light, models.screen, models.embeddings, models.images)
+    known = (settings.model, *models.fallbacks, models.light, models.screen, *_specialised(settings))
     return [name for name in known if name and name.partition(":")[0] == entry]
+
+
+def _specialised(settings: Settings) -> tuple[str, ...]:
+    """The models that hold no conversation."""
+    models = settings.models
+    return models.embeddings, models.images, models.transcription, models.speech
 
 
 def content(settings: Settings, labels: Labels) -> str:

@@ -72,6 +72,21 @@ class Transport:
             raise Failure(Cause.NO_ROUTE) from None
         return value if isinstance(value, dict) else {"data": value}
 
+    async def fetch(self, endpoint: Endpoint, path: str, seconds: float, **sent: Any) -> bytes:
+        """The whole answer to a request that is not streamed, and that need not be JSON either way."""
+        try:
+            async with asyncio.timeout(seconds):
+                with _network():
+                    client, url = self._client(endpoint), endpoint.url(path)
+                    async with client.stream("POST", url, headers=endpoint.headers(), **sent) as answer:
+                        await _check(answer)
+                        body = await _start_of(answer, LARGEST_REPLY)
+        except TimeoutError:
+            raise Failure(Cause.SILENT) from None
+        if len(body) > LARGEST_REPLY:
+            raise Failure(Cause.REFUSED, "the reply does not end", 200)
+        return body
+
     async def close(self) -> None:
         clients, self._clients = self._clients, {}
         for client in clients.values():

@@ -67,14 +67,18 @@ def event_stream(chunks: AsyncIterable[str]) -> Response:
     return StreamingResponse(chunks, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
-async def body(request: Request, shape: type[B]) -> B:
+async def content(request: Request, largest: int, refusal: TooLarge) -> bytes:
     data = bytearray()
     async for chunk in request.stream():
         data += chunk
-        if len(data) > LARGEST_BODY:
-            raise TooLarge(
-                f"A request may have {LARGEST_BODY // 10**6} MB: attach long text as a file instead."
-            )
+        if len(data) > largest:
+            raise refusal
+    return bytes(data)
+
+
+async def body(request: Request, shape: type[B]) -> B:
+    refusal = TooLarge(f"A request may have {LARGEST_BODY // 10**6} MB: attach long text as a file instead.")
+    data = await content(request, LARGEST_BODY, refusal)
     try:
         return shape.model_validate(json.loads(well_formed(json.dumps(json.loads(data), ensure_ascii=False))))
     except ValidationError as error:

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from gillie import __version__
 from gillie.app import App
 from gillie.core.records import Record
-from gillie.desk import actions, attachments, devices, views
+from gillie.desk import actions, attachments, devices, face, views
 from gillie.desk.secrets import delete, store
 from gillie.sentinel.probes import sandbox_state
 from gillie.server.routing import Routes, body
@@ -37,7 +37,9 @@ async def state(app: App, request: Request) -> Any:
     return {
         "version": __version__,
         "name": app.memory.facts.name(),
+        "face": face.version(app),
         "model": settings.model,
+        "voice": {"hears": bool(settings.models.transcription), "speaks": bool(settings.models.speech)},
         "mode": settings.mode,
         "timezone": app.zone().key,
         "workspace": str(app.folders.workspace),

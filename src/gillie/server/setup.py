@@ -1,6 +1,7 @@
 """Routes for choosing a model. Set-up's own code is imported late, since an idle daemon needs none of it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,10 @@ from gillie.core.records import Json, Record
 from gillie.server.routing import Routes, body
 
 if TYPE_CHECKING:
+    from gillie.models.local.pulling import OnProgress
     from gillie.models.setup import Setup
+
+    Download = Callable[[str, OnProgress], Awaitable[tuple[str, list[str]]]]
 
 routes = Routes()
 
@@ -44,9 +48,21 @@ class Background:
         self.sign_in: asyncio.Task[None] | None = None
         self.sign_in_error = ""
 
-    async def pull(self, setup: "Setup", name: str) -> None:
+    def begin(self, download: "Download", name: str) -> Json:
+        if not self.download or self.download.done():  # a second click joins the first
+            self.progress = _IDLE | {"state": "downloading", "name": name}
+            self.download = asyncio.create_task(self._pull(download, name))
+        return self.progress
+
+    async def interrupt(self) -> Json:
+        if self.download and self.download.cancel():
+            await asyncio.wait([self.download])
+            self.progress = dict(_IDLE)
+        return self.progress
+
+    async def _pull(self, download: "Download", name: str) -> None:
         try:
-            name, notices = await setup.download(name, lambda now: self.progress.update(asdict(now)))
+            name, notices = await download(name, lambda now: self.progress.update(asdict(now)))
             self.progress |= {"state": "done", "name": name, "notices": notices}
         except GillieError as error:
             self.progress |= {"state": "failed", "error": str(error)}
@@ -103,11 +119,7 @@ async def choose(app: App, request: Request) -> Any:
 
 @routes.add("POST", "/api/setup/local")
 async def start_download(app: App, request: Request) -> Any:
-    name, background = (await body(request, Wanted)).name, _background(request)
-    if not background.download or background.download.done():  # a second click joins the first
-        background.progress = _IDLE | {"state": "downloading", "name": name}
-        background.download = asyncio.create_task(background.pull(_setup(app), name))
-    return background.progress
+    return _background(request).begin(_setup(app).download, (await body(request, Wanted)).name)
 
 
 @routes.add("GET", "/api/setup/local")
@@ -117,11 +129,7 @@ async def download_progress(app: App, request: Request) -> Any:
 
 @routes.add("DELETE", "/api/setup/local")
 async def interrupt_download(app: App, request: Request) -> Any:
-    background = _background(request)
-    if background.download and background.download.cancel():
-        await asyncio.wait([background.download])
-        background.progress = dict(_IDLE)
-    return background.progress
+    return await _background(request).interrupt()
 
 
 @routes.add("POST", "/api/setup/chatgpt")

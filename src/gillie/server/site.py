@@ -42,6 +42,7 @@ from gillie.server import (
     today,
     todos,
     undo,
+    voice,
     watching,
 )
 from gillie.server.bundle import STATIC
@@ -80,6 +81,7 @@ ROUTES = [
     *mcp.routes,
     *plugins.routes,
     *screen.routes,
+    *voice.routes,
     *watching.routes,
 ]
 

@@ -36,6 +36,7 @@ OPEN = """
 GET state; GET stream; PUT pause; PUT name; GET tools; GET devices
 GET conversations; POST conversations; GET conversations/{id}/events; POST attachments
 POST conversations/{id}/stop; POST conversations/{id}/resume
+POST voice/transcriptions; POST events/{id}/speech; GET face
 GET approvals; GET approvals/{id}
 GET runs; GET runs/{id}; GET runs/{id}/undo; GET events/{id}/prompt; GET recipients
 GET calls/{call}/picture; GET files; GET mail/{id}; GET mail/{id}/attachment

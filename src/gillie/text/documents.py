@@ -5,6 +5,7 @@ reaches the daemon.
 """
 
 import asyncio
+import base64
 import json
 import re
 from functools import lru_cache
@@ -81,6 +82,12 @@ async def parse(kind: str, data: bytes, name: str, part: int = 1) -> Document:
     answer = await ask({"kind": kind, "name": name, "part": part, "size": PART}, data)
     images = tuple(Image(**image) for image in answer.get("images", ()))
     return Document(answer["text"], images, answer.get("part", 1), answer.get("more", False))
+
+
+async def picture(data: bytes, form: str, side: int = 0) -> bytes:
+    """A picture that is known to be whole, in one of Pillow's formats. With `side`, as a square."""
+    answer = await ask({"kind": "picture", "name": "The picture", "form": form, "side": side}, data)
+    return base64.b64decode(answer["data"])
 
 
 async def ask(job: Json, data: bytes) -> Json:

@@ -118,6 +118,7 @@ export interface ChartCard {
 export type Card =
   | { kind: "mail"; messages: MailRow[] }
   | { kind: "events"; events: CalendarEvent[] }
+  | { kind: "picture"; path: string; alt: string }
   | ChartCard;
 
 /** Amounts are text, so that they stay exact. */

@@ -20,6 +20,10 @@ export interface State {
   version: string;
   /** What the owner calls their agent. Empty until they have said. */
   name: string;
+  /** Changes with the picture that the owner chose. Empty for the default face. */
+  face: string;
+  /** A copy that an older version kept has none. */
+  voice?: { hears: boolean; speaks: boolean };
   model: string;
   mode: Mode;
   timezone: string;
@@ -83,9 +87,12 @@ export interface Settings {
     screen: string;
     embeddings: string;
     images: string;
+    transcription: string;
+    speech: string;
     fallbacks: string[];
     routes: Partial<Record<Label, string[]>>;
   };
+  voice: { language: string; speaker: string };
   sandbox: { enabled: boolean };
   limits: Limits;
   memory: { learn: boolean };

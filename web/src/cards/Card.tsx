@@ -2,6 +2,7 @@
 
 import type { Card as Found } from "../api/sources.ts";
 import { Chart } from "./Chart.tsx";
+import { Drawing } from "./Drawing.tsx";
 import { Events } from "./Events.tsx";
 import { Mails } from "./Mails.tsx";
 
@@ -13,6 +14,8 @@ export function Card({ card }: { card: Found }) {
       return <Events events={card.events} />;
     case "chart":
       return <Chart chart={card} />;
+    case "picture":
+      return <Drawing {...card} />;
     default: // a newer daemon's
       return null;
   }

@@ -12,6 +12,7 @@ import { outgoing } from "../state/outbox.ts";
 import { loadHistory, timelineOf } from "../state/timeline.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
+import { ReadsAloud } from "../voice/Listen.tsx";
 import { Afar } from "./Afar.tsx";
 import { Announcer } from "./Announcer.tsx";
 import { Composer } from "./Composer.tsx";
@@ -93,6 +94,7 @@ export function Chat({ conversation }: { conversation: string }) {
           : words.placeholder(agentName.value)}
         stoppable={stoppable}
       />
+      {history.value && <ReadsAloud events={events} />}
       {history.value && (
         <Announcer events={events} asks={[...partsAsking(conversation), ...asksAcross(conversation)]} />
       )}

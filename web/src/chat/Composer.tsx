@@ -8,6 +8,8 @@ import { send } from "../state/outbox.ts";
 import { Form } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem } from "../ui/Note.tsx";
+import { DictationStatus, Microphone, useDictation } from "../voice/Dictation.tsx";
+import { aloud, wake } from "../voice/speaking.ts";
 import { Addressees, addresseesOf } from "./Addressees.tsx";
 
 const onTouchScreen = () => matchMedia("(pointer: coarse)").matches;
@@ -33,6 +35,7 @@ export function Composer({ conversation, placeholder, stoppable }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const stopping = useTask();
+  const dictation = useDictation(conversation, focusComposer);
 
   useEffect(focusComposer, []);
   useLayoutEffect(() => {
@@ -44,6 +47,7 @@ export function Composer({ conversation, placeholder, stoppable }: Props) {
   function submit() {
     const message = { ...draft.value, text: draft.value.text.trim() };
     if (!message.text && !message.attachments.length) return;
+    if (aloud.value) wake();
     send(conversation, message);
     draft.value = EMPTY;
     box.current!.focus();
@@ -86,6 +90,7 @@ export function Composer({ conversation, placeholder, stoppable }: Props) {
   return (
     <div class="dock">
       <Problem text={refusalOf(conversation).value || (stoppable ? stopping.error : "")} />
+      <DictationStatus dictation={dictation} />
       <Addressees names={addressees} onName={address} />
       <Form kind="composer" onSubmit={submit}>
         {attachments.length > 0 && (
@@ -129,6 +134,7 @@ export function Composer({ conversation, placeholder, stoppable }: Props) {
           onKeyDown={onKeyDown}
           onPaste={onPaste}
         />
+        <Microphone dictation={dictation} />
         {stoppable && (
           <button type="button" class="round" aria-label={words.stop} title={words.stop} onClick={stop}>
             <Icon name="stop" />

@@ -7,6 +7,7 @@ import { Disclosure } from "../ui/Disclosure.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { Busy } from "../ui/Note.tsx";
+import { Listen } from "../voice/Listen.tsx";
 
 export const fileName = (path: string) => path.split(/[\\/]/).at(-1)!;
 
@@ -30,7 +31,9 @@ export function OwnerMessage({ text, files, pending }: { text: string; files: st
   );
 }
 
-export function Reply({ text, reasoning, speaker }: { text: string; reasoning: string; speaker?: string }) {
+export function Reply(
+  { text, reasoning, speaker, event }: { text: string; reasoning: string; speaker?: string; event?: string },
+) {
   return (
     <>
       {reasoning.trim() && (
@@ -42,6 +45,7 @@ export function Reply({ text, reasoning, speaker }: { text: string; reasoning: s
         <article class="reply">
           <span class="unseen">{t().chat.agentSaid(speaker ?? agentName.value)}</span>
           <Markdown text={text} />
+          {event && <Listen id={event} />}
         </article>
       )}
     </>

@@ -9,6 +9,7 @@ import { send } from "../state/outbox.ts";
 import { erasures } from "../state/timeline.ts";
 import { changesByRun } from "../undo/history.ts";
 import { Undo } from "../undo/Undo.tsx";
+import { Listen } from "../voice/Listen.tsx";
 import { ApprovalCard } from "./ApprovalCard.tsx";
 import { CallLine } from "./CallLine.tsx";
 import { type Call, stateOf } from "./calls.ts";
@@ -84,7 +85,9 @@ export function Transcript({ conversation, events, standing }: Props) {
     if (question) {
       const answer = (text: string) => send(conversation, { text, attachments: [] });
       return (
-        <QuestionCard question={question} onAnswer={unanswered && !call.runEnded ? answer : undefined} />
+        <QuestionCard question={question} onAnswer={unanswered && !call.runEnded ? answer : undefined}>
+          {call.receiptId && <Listen id={call.receiptId} />}
+        </QuestionCard>
       );
     }
     if (call.approval && stateOf(call) === "waiting") {
@@ -149,7 +152,7 @@ function showEvent(event: JournalEvent, latest: boolean) {
         />
       );
     case "model.replied":
-      return <Reply {...event.data.message} />;
+      return <Reply {...event.data.message} event={event.id} />;
     case "notice":
       return <Notice text={event.data.text} />;
     case "context.recalled":

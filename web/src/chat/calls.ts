@@ -23,6 +23,7 @@ export interface Call {
   approval?: Payloads["approval.asked"];
   answer?: Payloads["approval.settled"];
   receipt?: Payloads["call.receipt"];
+  receiptId?: string;
   /** What it came to while it ran, and stopped short of. */
   held: Effect[];
   contacts: Contact[];
@@ -140,7 +141,8 @@ export class Calls {
         break;
       case "call.receipt": {
         const { call, tool, verdict, contacts } = event.data;
-        note(call, { tool, receipt: event.data, ...(verdict && { verdict }) }).contacts.push(...contacts);
+        note(call, { tool, receipt: event.data, receiptId: event.id, ...(verdict && { verdict }) }).contacts
+          .push(...contacts);
         break;
       }
       case "run.ended":

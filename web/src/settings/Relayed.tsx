@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { relayViews } from "../state/relayed.ts";
 import { Page } from "../ui/Page.tsx";
+import { AloudSwitch } from "../voice/Listen.tsx";
 import { Test } from "./Notifications.tsx";
 import { Push } from "./Push.tsx";
 import { Languages } from "./Region.tsx";
@@ -16,6 +17,7 @@ export function RelayedOverview({ children }: { children: ComponentChildren }) {
       {children}
       <Push />
       <Test />
+      <AloudSwitch />
       <Languages />
       <ThisPhone />
     </Page>

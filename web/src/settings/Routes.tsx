@@ -28,8 +28,9 @@ type Allowed = string[] | null;
 
 export function Routes({ settings, reachable }: { settings: Settings; reachable: string[] }) {
   const words = t().routes;
-  const { light, screen, embeddings, images, fallbacks, routes } = settings.models;
-  const inUse = [settings.model, ...fallbacks, light, screen, embeddings, images].filter(Boolean);
+  const { light, screen, embeddings, images, transcription, speech, fallbacks, routes } = settings.models;
+  const inUse = [settings.model, ...fallbacks, light, screen, embeddings, images, transcription, speech]
+    .filter(Boolean);
   return (
     <Section title={words.title} about={words.about}>
       <div class="card rows routes">

@@ -38,6 +38,7 @@ import { Mcp } from "./mcp/Mcp.tsx";
 import { Plugins } from "./plugins/Plugins.tsx";
 import { Browser } from "./browser/Browser.tsx";
 import { Screen } from "./screen/Screen.tsx";
+import { Voice } from "./voice/Voice.tsx";
 import { watchView } from "./watch/Watch.tsx";
 import { loadSettings, settings } from "./store.ts";
 
@@ -66,6 +67,7 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   plugins: { icon: "plus", Body: Plugins },
   browser: { icon: "globe", Body: Browser },
   screen: { icon: "terminal", Body: Screen },
+  voice: { icon: "microphone", Body: Voice },
   activity: { icon: "clock", Body: Activity },
   recipients: { icon: "out", Body: Recipients },
   data: { icon: "folder", Body: Data },

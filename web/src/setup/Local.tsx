@@ -73,7 +73,7 @@ export function Local({ local, onChosen }: { local: Setup["local"]; onChosen: On
   );
 }
 
-function Progress({ download, onStop }: { download: Download; onStop(): void }) {
+export function Progress({ download, onStop }: { download: Download; onStop(): void }) {
   const words = t().setup.local;
   const { name, done_bytes: done, total_bytes: total } = download;
   const measured = download.state === "downloading" && total > 0;

@@ -6,7 +6,7 @@ import { Events } from "../cards/Events.tsx";
 import { moment, weekday } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import type { View } from "../shell/places.tsx";
-import { daemon } from "../state/daemon.ts";
+import { daemon, mood } from "../state/daemon.ts";
 import { useTask } from "../state/hooks.ts";
 import { relayed } from "../state/relayed.ts";
 import { link, sourceLink } from "../state/route.ts";
@@ -53,7 +53,7 @@ function Unconnected({ brief }: { brief: Brief }) {
   return (
     <div class="start">
       <div class="welcome">
-        <Face large />
+        <Face mood={mood.value} large />
         <h2>{words.title}</h2>
         <p class="muted">{words.about}</p>
         {relayed.value

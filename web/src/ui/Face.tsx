@@ -1,4 +1,8 @@
-import type { Mood } from "../state/daemon.ts";
+import { useState } from "preact/hooks";
+import { url } from "../api/client.ts";
+import { offline } from "../state/connection.ts";
+import { daemon, type Mood } from "../state/daemon.ts";
+import { Picture } from "./Picture.tsx";
 
 const MOUTHS: Record<Mood, string> = {
   idle: "M20.5 36.5q3.5 3 7 0",
@@ -7,10 +11,22 @@ const MOUTHS: Record<Mood, string> = {
   asleep: "M22 38h4",
 };
 
-/** Gillie, in a bonnet. The words beside it say the same as its mood. */
+/** The words beside it say the same as its mood. */
 export function Face({ mood = "idle", large = false }: { mood?: Mood; large?: boolean }) {
+  const [failed, setFailed] = useState("");
+  const chosen = daemon.value?.face, kind = large ? "face large" : "face";
+  const attempt = `${chosen} ${offline.value}`; // so that it is tried again once the daemon is back
+  if (!chosen || failed === attempt) return <Bonneted mood={mood} kind={kind} />;
   return (
-    <svg class={large ? "face large" : "face"} data-mood={mood} viewBox="0 0 48 48" aria-hidden="true">
+    <span class={`${kind} chosen`} data-mood={mood} aria-hidden="true">
+      <Picture path={url`face?version=${chosen}`} alt="" onError={() => setFailed(attempt)} />
+    </span>
+  );
+}
+
+function Bonneted({ mood, kind }: { mood: Mood; kind: string }) {
+  return (
+    <svg class={kind} data-mood={mood} viewBox="0 0 48 48" aria-hidden="true">
       <g class="head">
         <circle class="skin" cx="24" cy="29" r="17" />
         <g class="cheeks">

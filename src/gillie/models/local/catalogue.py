@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from gillie.core.values import frozen
 
@@ -14,6 +16,12 @@ WEIGHTS = "model.gguf"
 PROJECTOR = "mmproj.gguf"  # lets a model see images
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"  # of an encoder
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+WHISPER, WHISPER_TOKENS = "model.bin", "vocabulary.json"
+WHISPER_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+VOICE = "voice.json"  # beside the graph of one of Piper's
+
+VoiceJob = Literal["transcription", "speech"]
+VOICE_JOBS: tuple[VoiceJob, ...] = ("transcription", "speech")
 
 
 @frozen
@@ -25,17 +33,27 @@ class Entry:
     memory_gib: int  # of a computer that has room for it beside other programs; 0: any
     window: int
     weak: bool = False
+    job: Literal["chat", "embeddings"] | VoiceJob = "chat"
 
     @property
     def encodes(self) -> bool:
         """Whether it gives embeddings, and so cannot talk."""
-        return self.weights.endswith(".onnx")
+        return self.job == "embeddings"
+
+    @property
+    def last_file(self) -> str:
+        """The weights are put in place last, so a model that has them is whole."""
+        return {"chat": WEIGHTS, "transcription": WHISPER}.get(self.job, GRAPH)
 
     @property
     def files(self) -> dict[str, str]:
         """Each file in the repository, with the name that it gets here."""
         if self.encodes:
             return {TOKENIZER: TOKENIZER, self.weights: GRAPH}
+        if self.job == "speech":
+            return {f"{self.weights}.json": VOICE, self.weights: GRAPH}
+        if self.job == "transcription":
+            return {name: name for name in WHISPER_FILES}
         if self.weights:
             return {"mmproj-F16.gguf": PROJECTOR, self.weights: WEIGHTS}
         return {name: name for name in CHECKPOINT_FILES}
@@ -64,8 +82,49 @@ DEFAULTS = (
 CATALOGUE = (*DEFAULTS, _smollm("135M", 271_169_733))  # the last is only good for tests
 
 ENCODERS = (
-    Entry("all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", 23_684_031, 0, 256),
+    Entry(
+        "all-MiniLM-L6-v2",
+        "Xenova/all-MiniLM-L6-v2",
+        "onnx/model_quantized.onnx",
+        23_684_031,
+        0,
+        256,
+        job="embeddings",
+    ),
 )
+
+
+def _whisper(size: str, download_bytes: int) -> Entry:
+    return Entry(f"whisper-{size}", f"openai/whisper-{size}", "", download_bytes, 0, 0, job="transcription")
+
+
+def _piper(voice: str, download_bytes: int = 0) -> Entry:
+    locale, speaker, quality = voice.split("-")
+    path = f"{locale.partition('_')[0]}/{locale}/{speaker}/{quality}/{voice}.onnx"
+    return Entry(f"piper-{voice}", "rhasspy/piper-voices", path, download_bytes, 0, 0, job="speech")
+
+
+VOICES = (
+    _whisper("tiny", 153_547_868),
+    _whisper("base", 292_890_192),
+    _whisper("small", 969_481_381),
+    _piper("en_US-ljspeech-medium", 63_536_351),
+    _piper("en_US-john-medium", 63_536_344),
+    _piper("en_GB-cori-high", 114_224_315),
+)
+VOICE_DEFAULTS = ("whisper-base", "piper-en_US-ljspeech-medium")
+
+
+def find_voice(name: str) -> Entry | None:
+    """Any of Piper's voices can be named, also one that is not listed."""
+    name = name.strip().removeprefix("local:")
+    piper = re.fullmatch(
+        r"(?:piper-)?([a-z]{2,3})_([a-z]{2})-(\w{1,40}-(?:x_low|low|medium|high))", name, re.I
+    )
+    if not piper:
+        return find(name, [each for each in VOICES if each.job == "transcription"])
+    voice = f"{piper[1].lower()}_{piper[2].upper()}-{piper[3]}"
+    return find(f"piper-{voice}", VOICES) or _piper(voice)
 
 
 def find(name: str, among: Sequence[Entry] = CATALOGUE) -> Entry | None:

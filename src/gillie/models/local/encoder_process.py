@@ -1,18 +1,13 @@
-"""The child process that turns texts into vectors. It reads a JSON list a line, and prints one for each.
+"""The child process that turns texts into vectors. It reads a JSON list a line, and prints one for each."""
 
-It ends when it is idle, and when its parent does, since that closes its input.
-"""
-
-import json
-import os
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from tokenizers import Tokenizer, Truncation
 
+from gillie.models.local.answering import answer_until_idle
 from gillie.models.local.catalogue import GRAPH, TOKENIZER
 
 _LEAST_LATIN = 0.7  # of a text's letters
@@ -46,14 +41,7 @@ def _readable(text: str) -> bool:
 
 def main(folder: str, window: str, idle_seconds: str) -> None:
     model = Model(Path(folder), int(window))
-    while True:
-        idle = threading.Timer(int(idle_seconds), os._exit, [0])
-        idle.start()
-        line = sys.stdin.readline()
-        idle.cancel()
-        if not line:
-            return
-        print(json.dumps([model.vector(text) for text in json.loads(line)]), flush=True)
+    answer_until_idle(lambda texts: [model.vector(text) for text in texts], idle_seconds)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from pathlib import Path
 from gillie.core.errors import GillieError, StorageError
 from gillie.home.files import storing
 from gillie.models.local import hub
-from gillie.models.local.catalogue import CATALOGUE, ENCODERS, WEIGHTS, Entry, find, gigabytes
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, WEIGHTS, Entry, find, find_voice, gigabytes
 from gillie.models.local.pulling import Refused
 
 _SPARE_BYTES = 200_000_000  # so that the journal still has room afterwards
@@ -31,7 +31,11 @@ def install(entry: Entry, folder: Path) -> None:
         before += file.size
         paths[entry.files[name]] = file.cached or file.place(work)
     _report("preparing", 0, total)
-    if not entry.weights:
+    if entry.job == "transcription":
+        from gillie.models.local import whisper_conversion
+
+        paths = whisper_conversion.convert(paths, work)
+    elif not entry.weights:
         from gillie.models.local.conversion import convert
 
         for share in convert(paths, work / WEIGHTS, entry.name):
@@ -69,7 +73,7 @@ def _report(state: str, done: int, total: int) -> None:
 
 
 def main(name: str, folder: str) -> None:
-    entry = find(name, (*CATALOGUE, *ENCODERS))
+    entry = find(name, (*CATALOGUE, *ENCODERS)) or find_voice(name)
     assert entry
     try:
         with storing(Path(folder)):

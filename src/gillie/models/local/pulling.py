@@ -10,11 +10,12 @@ from gillie.core.errors import ModelError, NotFound
 from gillie.core.records import Json
 from gillie.core.values import frozen
 from gillie.home.locks import try_lock
-from gillie.models.local.catalogue import CATALOGUE, ENCODERS, Entry, find, memory_bytes, suited
+from gillie.models.local.catalogue import CATALOGUE, ENCODERS, VOICES, Entry, find, memory_bytes, suited
 from gillie.models.local.children import (
     child_environment,
     command,
     missing_extra,
+    missing_voice,
     require_embeddings,
     require_extra,
 )
@@ -84,6 +85,14 @@ async def pull_encoder(entry: Entry, environment: Mapping[str, str], on_progress
     return Pulled(entry.name)
 
 
+async def pull_voice(entry: Entry, environment: Mapping[str, str], on_progress: OnProgress) -> Pulled:
+    """Install a model that hears or speaks."""
+    if reason := missing_voice():
+        raise ModelError(reason)
+    await _install(entry, environment, on_progress)
+    return Pulled(entry.name)
+
+
 def _named(name: str) -> Entry:
     if entry := find(name):
         return entry
@@ -91,7 +100,7 @@ def _named(name: str) -> Entry:
         raise NotFound(
             f"{entry.name} gives embeddings and cannot talk: run `gillie model pull {entry.name}`."
         )
-    known = ", ".join(entry.name for entry in (*CATALOGUE, *ENCODERS))
+    known = ", ".join(entry.name for entry in (*CATALOGUE, *ENCODERS, *VOICES))
     raise NotFound(f"Gillie cannot download {name}: choose from {known}, or use local:PATH for a GGUF file.")
 
 

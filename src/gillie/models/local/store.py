@@ -1,5 +1,6 @@
 """The folder of downloaded models. It lies outside the home, so that all of a user's homes share it."""
 
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +8,17 @@ from pathlib import Path
 from gillie.core.errors import ModelError
 from gillie.core.values import frozen
 from gillie.home.files import storing
-from gillie.models.local.catalogue import CATALOGUE, ENCODERS, GRAPH, PROJECTOR, WEIGHTS, Entry, find
+from gillie.models.local.catalogue import (
+    CATALOGUE,
+    ENCODERS,
+    PROJECTOR,
+    WEIGHTS,
+    Entry,
+    VoiceJob,
+    find,
+    find_voice,
+)
+from gillie.models.local.children import missing_voice
 
 _FILE_WINDOW = 16_384  # for a file of the owner's; llama.cpp lowers it to what the model knows
 
@@ -34,8 +45,7 @@ class Store:
         return self.root / entry.name
 
     def has(self, entry: Entry) -> bool:
-        """The weights are put in place last, so a model that has them is whole."""
-        return (self.folder(entry) / (GRAPH if entry.encodes else WEIGHTS)).is_file()
+        return (self.folder(entry) / entry.last_file).is_file()
 
     def installed(self) -> list[Entry]:
         return [entry for entry in CATALOGUE if self.has(entry)]
@@ -66,6 +76,21 @@ class Store:
             )
         if not self.has(entry):
             raise ModelError(f"{entry.name} is not downloaded: run `gillie model pull {entry.name}`.")
+        return entry
+
+    def voice(self, job: VoiceJob, name: str) -> Entry:
+        """The model with this name, if it is downloaded and can run, or a `ModelError`."""
+        entry = find_voice(name)
+        if entry is None or entry.job != job:
+            raise ModelError(f"Gillie has no model for {job} called {name}: run `gillie model pull {job}`.")
+        if reason := missing_voice():
+            raise ModelError(reason)
+        if not self.has(entry):
+            raise ModelError(f"{entry.name} is not downloaded: run `gillie model pull {entry.name}`.")
+        if job == "speech" and not shutil.which("espeak-ng"):
+            raise ModelError(
+                "Piper's voices need the program espeak-ng: install it, as with `apt install espeak-ng`."
+            )
         return entry
 
 

@@ -48,6 +48,10 @@ def _answer(job: dict[str, Any], data: bytes) -> dict[str, Any]:
 
         text, picture = image.read(data)
         return {"text": f"{job['name']}: {text}", "images": [picture]}
+    if job["kind"] == "picture":
+        from gillie.text.parsers import image
+
+        return {"data": base64.b64encode(image.converted(data, job["form"], job["side"])).decode()}
     if job["kind"] in ("fill", "filled"):
         from gillie.text.parsers import form
 

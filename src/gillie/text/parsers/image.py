@@ -10,12 +10,13 @@ from gillie.core.errors import ToolError
 LONGEST_SIDE = 1_568
 LARGEST = 1_000_000  # bytes; an image is sent again with every request, and kept in the journal
 MOST_PIXELS = 100_000_000
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF")
 
 
 def read(data: bytes) -> tuple[str, dict[str, str]]:
     """A line about the image, and the image with none of its metadata."""
     Image.MAX_IMAGE_PIXELS = None  # checked below, once a JPEG has been told to decode at a smaller size
-    source = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF"))
+    source = Image.open(io.BytesIO(data), formats=_FORMATS)
     width, height = source.size
     source.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
     if source.width * source.height > MOST_PIXELS:
@@ -31,6 +32,20 @@ def read(data: bytes) -> tuple[str, dict[str, str]]:
         text += f", shown at {image.width} x {image.height}"
     text += f". This is the first of {frames} frames." if frames > 1 else "."
     return text, {"media_type": media_type, "data": base64.b64encode(encoded).decode()}
+
+
+def converted(data: bytes, form: str, side: int) -> bytes:
+    """What needs no change keeps its bytes, and with them its maker's mark of where it came from."""
+    source = Image.open(io.BytesIO(data), formats=_FORMATS)
+    source.load()
+    if source.format == form and not side:
+        return data
+    image = ImageOps.exif_transpose(source)
+    image = image.convert("RGBA") if image.has_transparency_data and form != "JPEG" else _in_colour(image)
+    image = ImageOps.fit(image, (side, side)) if side else image
+    image.info.clear()
+    image.save(buffer := io.BytesIO(), form, quality=92)
+    return buffer.getvalue()
 
 
 def _in_colour(image: Image.Image) -> Image.Image:

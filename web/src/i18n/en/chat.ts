@@ -109,6 +109,22 @@ export const chat = {
         ? `An approval is waiting on ${device}.`
         : `${count} approvals are waiting, the first on ${device}.`,
   },
+  voice: {
+    dictate: "Dictate",
+    finish: "Finish dictating",
+    discard: "Discard",
+    listening: "Listening…",
+    transcribing: "Writing it down…",
+    insecure: "Browsers allow the microphone only over HTTPS, or on localhost. Open the app that way.",
+    denied: "The microphone is blocked. Allow it in the browser’s settings for this site.",
+    noMicrophone: "No microphone could be opened. Check that one is connected and free.",
+    read: "Read aloud",
+    stopReading: "Stop reading",
+    aloud: "Read replies aloud in this browser",
+    unplayable: "The browser did not play the sound. Press the speaker to try again.",
+    savePicture: "Save picture",
+    pictureGone: (path: string) => `${path} can’t be shown. It may have been moved or deleted.`,
+  },
   composer: {
     label: "Message",
     placeholder: (name: string) => `Message ${name}`,

@@ -20,6 +20,7 @@ export const kernel = {
     fetch: { name: "Fetch a page", about: "Read what is at a web address" },
     web_search: { name: "Search the web", about: "With your search provider" },
     shell: { name: "Run a command", about: "In the sandbox, unless you allow otherwise" },
+    draw_picture: { name: "Draw a picture", about: "As a new file in the workspace" },
     fill_form: { name: "Fill in a form", about: "A copy of a PDF form" },
     list_sources: { name: "List connections", about: "Each with its state" },
     read_source: { name: "Read a program’s report", about: "From a program that you connected" },

@@ -101,6 +101,22 @@ export const chat: typeof english = {
         ? `${device} 上有一项请求等你批准。`
         : `有 ${count} 项请求等你批准，第一项在 ${device} 上。`,
   },
+  voice: {
+    dictate: "语音输入",
+    finish: "说完了",
+    discard: "放弃",
+    listening: "正在听…",
+    transcribing: "正在转成文字…",
+    insecure: "浏览器只允许在 HTTPS 或 localhost 下使用麦克风，请用这类地址打开。",
+    denied: "麦克风被禁用了。请在浏览器的网站设置里允许使用。",
+    noMicrophone: "无法打开麦克风。请确认它已连接，且没有被占用。",
+    read: "朗读",
+    stopReading: "停止朗读",
+    aloud: "在这个浏览器里自动朗读回复",
+    unplayable: "浏览器没有播放声音。请点喇叭图标重试。",
+    savePicture: "保存图片",
+    pictureGone: (path) => `无法显示 ${path}，它可能已被移动或删除。`,
+  },
   composer: {
     label: "消息",
     placeholder: (name) => `给 ${name} 发消息`,

@@ -12,6 +12,7 @@ export const kernel: typeof english = {
     fetch: { name: "获取网页", about: "读取某个网址的内容" },
     web_search: { name: "搜索网页", about: "通过你选的搜索服务" },
     shell: { name: "运行命令", about: "在沙箱内运行，除非你另行批准" },
+    draw_picture: { name: "画图", about: "存为工作区里的新文件" },
     fill_form: { name: "填写表单", about: "填写 PDF 表单的副本" },
     list_sources: { name: "列出连接", about: "以及各自的状态" },
     read_source: { name: "读取程序的报告", about: "来自你连接的程序" },
@@ -231,6 +232,8 @@ export const kernel: typeof english = {
     "backups": "备份",
     "routes": "模型可见范围",
     "model": "模型",
+    "transcription": "语音识别",
+    "speech": "朗读",
     "other models": "其他模型",
     "schedule": "定时",
     "routines": "例行任务",
@@ -319,6 +322,8 @@ export const kernel: typeof english = {
     [/^It would have nothing to tell you\.$/m, "它不会有什么要告诉你的。"],
   ],
   sentences: {
+    "No speech was heard in that recording: check the microphone, and say it again.":
+      "录音里没有听到说话声。请检查麦克风，再说一遍。",
     "A skill guides Gillie in every later conversation.": "技能会影响 Gillie 在以后所有对话中的做法。",
     "It rewrites a skill that you wrote or edited.": "它会改写你写的或改过的技能。",
     "It was written after reading what others wrote.": "它是在读过他人写的内容之后写成的。",

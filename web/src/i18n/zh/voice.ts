@@ -1,0 +1,40 @@
+import type { voice as english } from "../en/voice.ts";
+
+export const voice: typeof english = {
+  transcription: {
+    title: "语音输入与语音消息",
+    about: "使用下列模型时，你的声音不会离开这台电脑。模型越大，出错越少。",
+    model: "识别语音的模型",
+    hint: "也可以用服务商的模型，例如 `openai:gpt-transcribe`。留空则关闭。",
+  },
+  speech: {
+    title: "朗读回复",
+    about: "下列声音在这台电脑上运行，只会说英语。",
+    model: "朗读的模型",
+    hint: "也可以用服务商的模型，格式为 `provider:model`。留空则关闭。",
+  },
+  language: "你说的语言",
+  languageHint: "语言代码，例如 `zh` 或 `en`。留空则逐段自动判断。",
+  speaker: "服务商的音色",
+  hear: "试听",
+  sample: "你好，这就是我的声音。",
+  recommended: "推荐",
+  installed: "已下载",
+  inUse: "使用中",
+  use: "使用",
+  download: "下载",
+  pictures: "图片",
+  picturesAbout: "在对话里让它画，图片会保存到工作区。",
+  images: "画图的模型",
+  imagesHint: "服务商的模型，格式为 `provider:model`。留空则关闭。",
+  face: {
+    title: "头像",
+    about: "无论用哪个头像，都能看出助手是空闲、在忙，还是在等你。",
+    upload: "选择图片",
+    reset: "恢复默认头像",
+    describe: "或者描述一个",
+    example: "戴毛线帽的水獭",
+    draw: "画出来",
+    busy: "正在更换头像…",
+  },
+};
