@@ -51,7 +51,7 @@ def on_a_phone(visit, daemon, **options):
     return app
 
 
-def dictate(app, seconds=2, then="Finish dictating"):
+def dictate(app, seconds=3, then="Finish dictating"):
     app.press("Dictate")
     so_long = f"() => Number(document.querySelector('.recording time')?.innerText.slice(-2)) >= {seconds}"
     eventually(lambda: app.page.evaluate(so_long), 60)

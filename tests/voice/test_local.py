@@ -64,10 +64,12 @@ async def test_a_recording_longer_than_whispers_window_is_heard_to_its_end(voice
     days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
     jobs = ("clean the kitchen", "visit the doctor", "read the newspaper", "walk in the park")
     text = " ".join(
-        f"When it is {day}, I would like to {jobs[n % 4]} in the morning, and {jobs[n % 3 - 3]} in the evening."
+        f"When it is {day}, I would like to {jobs[n % 4]} in the morning, "
+        f"and {jobs[n % 3 - 3]} in the evening."
         for n, day in enumerate(days)
     )
-    assert (await audio.decode(recording := espeak(text), audio.WAV)).seconds > 40
+    recording = espeak(text)
+    assert (await audio.decode(recording, audio.WAV)).seconds > 40
     heard = await voice.transcribe(recording)
     assert re.findall("|".join(days), heard) == list(days), heard
 
