@@ -27,6 +27,7 @@ PEERS = [
 ]
 if sys.platform == "linux":
     PEERS += [(("dovecot", "/usr/sbin/dovecot"), "dovecot-imapd")]
+    PEERS += [(("initdb", "/usr/bin/pg_createcluster"), "postgresql")]
     PEERS += [(("bwrap",), "bubblewrap"), (("dbus-daemon",), "dbus"), (("systemd-analyze",), "systemd")]
     PEERS += [(("Xvfb",), "xvfb"), (("openbox",), "openbox"), (("xterm",), "xterm")]
     PEERS += [(("mousepad",), "mousepad"), (("zenity",), "zenity")]
@@ -78,7 +79,8 @@ def set_up(development):
         sys.exit("Gillie needs Python 3.11 or newer: install one, then try again.")
     install = [*uv, "pip", "install", "--python", VENV, "--compile-bytecode", "--reinstall-package", "gillie"]
     install += ["--constraints", LOCK.name, "--build-constraints", LOCK.name]
-    install += ["--group", "dev"] if development else []
+    if development:
+        install += ["--group", "dev", "--requirements", "pyproject.toml", "--extra", "hosted"]
     choices = (f".[{HANDS},local,embeddings,voice]", f".[{HANDS},local,embeddings]", f".[{HANDS},local]")
     if not any(works(*install, "--editable", extras) for extras in choices):
         say("Trying again without the embedded model, which some systems cannot install.")
@@ -106,15 +108,15 @@ def install_peers():
         say(f"The tests that need {', '.join(missing)} will be skipped.")
 
 
-def install_ntfy():
-    """From conda-forge into the project's own folder, since Debian 12 has no package of the server."""
-    folder = TOOLS / "ntfy"
-    if shutil.which("ntfy") or shutil.which("ntfy", path=folder / "bin"):
+def install_from_conda(program, package):
+    """Into the project's own folder, for a server of which Debian 12 has no package."""
+    folder = TOOLS / program
+    if shutil.which(program) or shutil.which(program, path=folder / "bin"):
         return
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
     channel = ("--override-channels", "--channel", "conda-forge")
-    if not (conda and works(conda, "create", "--yes", "--quiet", "--prefix", folder, *channel, "ntfy")):
-        say("The tests that need ntfy will be skipped: install it, or micromamba, which can fetch it.")
+    if not (conda and works(conda, "create", "--yes", "--quiet", "--prefix", folder, *channel, package)):
+        say(f"The tests that need {program} will be skipped: install it, or micromamba, which can fetch it.")
 
 
 def check():
@@ -148,7 +150,8 @@ def main(job="", *arguments):
     if job == "check":
         check()
     install_peers()
-    install_ntfy()
+    install_from_conda("ntfy", "ntfy")
+    install_from_conda("temporal", "temporalio-cli")
     os.chdir(ROOT)
     become("pytest", arguments)
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.support.ntfy", "tests.support.mail", "tests.support.oauth"]
+pytest_plugins = ["tests.support.ntfy", "tests.support.mail", "tests.support.oauth", "tests.support.engines"]
 
 
 def pytest_addoption(parser):
