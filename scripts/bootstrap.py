@@ -119,6 +119,20 @@ def install_from_conda(program, package):
         say(f"The tests that need {program} will be skipped: install it, or micromamba, which can fetch it.")
 
 
+def install_synapse():
+    """In a venv of its own, so that its dependencies never meet Gillie's."""
+    folder, pins = TOOLS / "synapse", ROOT / "scripts" / "synapse.lock"
+    stamp = folder / "installed"
+    if stamp.is_file() and stamp.read_bytes() == pins.read_bytes():
+        return
+    uv = (find_uv(), "--quiet", "--system-certs")
+    install = (*uv, "pip", "install", "--python", folder, "--compile-bytecode", "--requirements", pins)
+    if works(*uv, "venv", "--clear", "--python", BIN / "python", folder) and works(*install):
+        stamp.write_bytes(pins.read_bytes())
+    else:
+        say("The tests that need Synapse will be skipped.")
+
+
 def check():
     steps = [
         (ROOT, "ruff", "check"),
@@ -152,6 +166,7 @@ def main(job="", *arguments):
     install_peers()
     install_from_conda("ntfy", "ntfy")
     install_from_conda("temporal", "temporalio-cli")
+    install_synapse()
     os.chdir(ROOT)
     become("pytest", arguments)
 

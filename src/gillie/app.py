@@ -17,6 +17,7 @@ from gillie.agent.loop import Parts
 from gillie.agent.runner import Runner
 from gillie.attention import tables as attention_tables
 from gillie.attention import tools as attention_tools
+from gillie.channels import tables as channels_tables
 from gillie.core.charters import whole
 from gillie.core.errors import GillieError, StorageError
 from gillie.core.events import Event, ModelCalled, Receipt
@@ -67,6 +68,7 @@ from gillie.sources.money import events as money_events
 
 if TYPE_CHECKING:
     from gillie.attention.service import Attention
+    from gillie.channels.service import Channels
     from gillie.devices.service import Devices
     from gillie.doctor.service import Doctor
     from gillie.journal.backups.automatic import Automatic
@@ -93,6 +95,7 @@ PROJECTIONS = (
     triggers_tables.PROJECTION,
     doctor_tables.PROJECTION,
     devices_tables.PROJECTION,
+    channels_tables.PROJECTION,
 )
 
 
@@ -118,6 +121,7 @@ class App:
         self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
 
         scrub = Scrubber(environment, self.secrets, self.vault.tokens_by_value)
+        self._scrub = scrub
         self.memory = Memory(
             self.journal,
             self.config,
@@ -153,6 +157,7 @@ class App:
             offered,
             [
                 abroad.supply,
+                self._sending,
                 mcp_tools.added(self.kit),
                 plugins_tools.added(self.kit),
                 pictures.added(self.kit, self.models.draw),
@@ -194,11 +199,42 @@ class App:
 
     @cached_property
     def outbox(self) -> "Outbox":
+        from gillie.outbox.pushes import Chats
         from gillie.outbox.service import Outbox
 
+        async def carry(events: Sequence[Event]) -> str:
+            from gillie.channels import notifying
+
+            return await notifying.carry(self.channels, events)
+
+        chats = Chats(partial(channels_tables.any_notified, self.journal), carry)
         return Outbox(
-            self.journal, self.config, self.zone, self.vault, self.environment, self._may_be_pushed_to
+            self.journal, self.config, self.zone, self.vault, self.environment, self._may_be_pushed_to, chats
         )
+
+    @cached_property
+    def channels(self) -> "Channels":
+        from gillie.channels.service import Channels
+
+        return Channels(
+            self.journal, self.vault, self.outbox, self.config, self.runner, self.sentinel.approvals
+        )
+
+    @cached_property
+    def _channel_tools(self) -> Sequence[Tool]:
+        from gillie.channels import tools
+
+        return tools.tools(self.channels, self.undo.labels_of, self._scrub)
+
+    def _sending(self) -> Sequence[Tool]:
+        return self._channel_tools if channels_tables.any_paired(self.journal) else ()
+
+    def _channel_probes(self) -> list[Probe]:
+        if not channels_tables.any_set_up(self.journal):
+            return []
+        from gillie.channels import probes
+
+        return probes.probes(self.channels)
 
     @cached_property
     def work(self) -> "Work":
@@ -298,6 +334,7 @@ class App:
             *routines_probes.probes(self.work),
             *outbox_probes.probes(self.outbox, visit),
             *devices_probes.probes(self.journal, lambda: self.devices, visit),
+            *self._channel_probes(),
             *sources_probes.probes(self.sources),
             *attention_probes.probes(self.attention),
             *hands_probes.probes(self.config, self.folders.workspace, self.vault.all, searched),

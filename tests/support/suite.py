@@ -4,7 +4,13 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.support.ntfy", "tests.support.mail", "tests.support.oauth", "tests.support.engines"]
+pytest_plugins = [
+    "tests.support.ntfy",
+    "tests.support.mail",
+    "tests.support.oauth",
+    "tests.support.engines",
+    "tests.support.synapse",
+]
 
 
 def pytest_addoption(parser):

@@ -25,6 +25,9 @@ KEPT_SHARE = 0.35  # of the budget stays word for word after a summary, so that 
 PASSING_SHARE = 0.8  # of the basis: one message and one reply's results at their longest, with their notes
 LONGEST_REPLY = 16_384  # tokens
 
+# The whole instructions of those that learn nothing of the owner: no profile, no recall, no set-up.
+_TOLD_NOTHING = {"operator": OPERATOR, "group": prompts.GROUP}
+
 
 @frozen
 class Prepared:
@@ -80,7 +83,7 @@ class Prompter:
     async def recollect(self) -> None:
         """Once for each message of the owner. In between, the start of the request stays as it is."""
         thread = self._thread
-        if thread.charter.post == "operator":  # it is told its goal, and nothing else of the owner
+        if thread.charter.post in _TOLD_NOTHING:
             return
         new = [turn for turn in thread.inbox if turn.typed and turn.event not in self._looked_up]
         if new or self._profile is None:
@@ -128,7 +131,7 @@ class Prompter:
         groups = {receipt.opens for turn in thread.turns for receipt in turn.receipts.values()}
         profile = self._profile or Recollection()
         system = "\n\n".join(filter(None, (prompts.SYSTEM + self._gate.briefing(), profile.text)))
-        system = OPERATOR if thread.charter.post == "operator" else system
+        system = _TOLD_NOTHING.get(thread.charter.post, system)
         prompt = self._sized(system, groups, budget)
         if any(turn.shown(self._basis).cut for turn in (*thread.turns, *thread.inbox)):
             groups.add(PAGING)

@@ -11,7 +11,7 @@ from gillie.agent.feed import Fault, Feed, Piece
 from gillie.agent.loop import Loop, Parts
 from gillie.agent.turns import clock_time
 from gillie.core import sharing
-from gillie.core.charters import CHAT, Charter, Post, whole
+from gillie.core.charters import CHAT, Charter, Post, is_group, whole
 from gillie.core.clients import ROUTE, ClientCalled, conversation_at, is_client
 from gillie.core.errors import GillieError
 from gillie.core.events import (
@@ -63,6 +63,8 @@ class Runner:
         """Put a message on disk and give its run: the open one, which it steers, or a new one."""
         if is_client(conversation):
             raise GillieError(NOT_A_CHAT)
+        if is_group(conversation):
+            raise GillieError("That conversation is a group's: write there in the chat app.")
         while True:
             with self._journal.db.transaction():
                 if message.key and (known := self.conversations.run_of_message(conversation, message.key)):

@@ -32,6 +32,7 @@ COMMANDS = (
     ("goal", "goals:goal", "Keep goals, with milestones and check-ins."),
     ("specialist", "specialists:specialist", "Define the sub-agents that Gillie can call on."),
     ("outbox", "outbox:outbox", "See what Gillie told you, and what it held back."),
+    ("channel", "channels:channel", "Reach Gillie through a chat app."),
     ("spending", "oversight:spending", "Show what models cost, by day."),
     ("source", "sources:source", "Connect mail, calendars and other sources, and see their state."),
     ("sync", "sources:sync", "Read what is new in the sources, and on your other devices."),

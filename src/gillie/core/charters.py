@@ -6,10 +6,12 @@ from typing import Literal
 from gillie.core.messages import Role
 from gillie.core.records import Record
 
-Post = Literal["chat", "routine", "task", "agent", "client", "device", "operator"]
+Post = Literal["chat", "routine", "task", "agent", "client", "device", "operator", "group"]
 
 # Those that have a tool unless it says otherwise. An operator works a screen, and has one tool alone.
 POSTS: tuple[Post, ...] = ("chat", "routine", "task", "agent")
+
+GROUP_PREFIX = "group-"  # of a group chat's conversation, whose runs have no tool and no memory
 
 
 class Charter(Record):
@@ -34,6 +36,10 @@ class Charter(Record):
 
 
 CHAT = Charter.model_construct()
+
+
+def is_group(conversation: str) -> bool:
+    return conversation.startswith(GROUP_PREFIX)
 
 
 def part_of(name: str, call: str) -> str:

@@ -69,6 +69,7 @@ class OwnerMessage(Payload):
     chosen: bool = False  # picked from a question's choices, so the words are the model's
     device: str = ""  # the name of the one that it is addressed to, with @
     by: str = ""  # where the owner wrote: terminal, app, api, or a channel
+    quoted: str = ""  # what came with it that others wrote, such as a forwarded message
 
 
 class ControlWord(Payload):

@@ -221,6 +221,11 @@ class DevicesSettings(Record):
     answer_seconds: Amount = 90  # without word of a call, after which its outcome is unknown
 
 
+class ChannelsSettings(Record):
+    approvers: tuple[str, ...] = ("*",)  # patterns for the names of those on which the owner may approve
+    allowed: tuple[str, ...] = ()  # the only senders that can count as the owner; empty: any that paired
+
+
 class Specialist(Record):
     role: Annotated[str, Field(min_length=1, max_length=4_000)]
     tools: tuple[str, ...] = ()  # empty: all that whoever calls on it has
@@ -261,5 +266,6 @@ class Settings(Record):
     phone: PhoneSettings = Field(default_factory=PhoneSettings)
     voice: VoiceSettings = Field(default_factory=VoiceSettings)
     devices: DevicesSettings = Field(default_factory=DevicesSettings)
+    channels: ChannelsSettings = Field(default_factory=ChannelsSettings)
     specialists: dict[str, Specialist] = Field(default_factory=dict)
     server: ServerSettings = Field(default_factory=ServerSettings)

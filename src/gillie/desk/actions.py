@@ -9,7 +9,7 @@ from gillie.core.actions import Scope
 from gillie.core.charters import whole
 from gillie.core.errors import GillieError, TooLarge, ToolError
 from gillie.core.events import ControlWord, Notice, OwnerMessage
-from gillie.core.labels import NO_LABELS
+from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.settings import Settings
 from gillie.core.values import lazy_pattern
 from gillie.desk import approvals, devices
@@ -28,29 +28,48 @@ CONTROL = lazy_pattern(
 
 
 async def say(
-    app: App, conversation: str, text: str, by: str, attachments: Sequence[str] = (), key: str = ""
+    app: App,
+    conversation: str,
+    text: str,
+    by: str,
+    attachments: Sequence[str] = (),
+    key: str = "",
+    *,
+    quoted: str = "",
+    labels: Labels = NO_LABELS,
+    literal: bool = False,
 ) -> str:
-    """Take the owner's words, and give the run that they went to. Control words never reach a model."""
+    """Take the owner's words, and give the run that they went to. Control words never reach a model.
+
+    A `literal` text, such as a transcript or a choice that a model worded, is never taken for one.
+    """
     if len(text) > LONGEST_MESSAGE:
         raise TooLarge(
             f"That message has {len(text):,} characters and the limit is {LONGEST_MESSAGE:,}: "
             "save it as a file and attach that instead."
         )
-    if not text.strip() and not attachments:
+    if not (text.strip() or attachments or quoted):
         raise GillieError("The message is empty: write what Gillie should do.")
     if len(attachments) > MOST_ATTACHMENTS or len(key) > LONGEST_KEY:
         raise TooLarge(
             f"A message takes {MOST_ATTACHMENTS} files and a key of {LONGEST_KEY} characters: send less."
         )
-    if control := CONTROL.fullmatch(text.strip()):
+    if not literal and (control := CONTROL.fullmatch(text.strip())):
         return _control(app, conversation, control, by, key)
     files = tuple(_attached(app, path) for path in attachments)
     asked = app.conversations.offering(conversation, text)
     device = "" if asked else devices.addressee(app, text)
     message = OwnerMessage(
-        text=text, zone=app.zone().key, attachments=files, key=key, chosen=bool(asked), device=device, by=by
+        text=text,
+        zone=app.zone().key,
+        attachments=files,
+        key=key,
+        chosen=bool(asked),
+        device=device,
+        by=by,
+        quoted=quoted,
     )
-    labels = asked.labels if asked else NO_LABELS
+    labels |= asked.labels if asked else NO_LABELS
     return await app.runner.receive(conversation, message, labels, _reminders(app, conversation))
 
 

@@ -1,6 +1,7 @@
 """Storing and deleting the owner's secrets. Those of sources, sites and MCP servers are not among them."""
 
 from gillie.app import App
+from gillie.channels import tables as channels
 from gillie.core.errors import GillieError
 from gillie.hands.browser import logins
 from gillie.models.catalogue import PROVIDERS
@@ -13,6 +14,7 @@ KEPT_ELSEWHERE = {
     credentials.PREFIX: "a source's: use gillie source login, or gillie source remove",
     logins.PREFIX: "a site's password: use gillie browser password",
     subscriptions.PREFIX: "a browser's, for notifications: switch those off in its Settings",
+    channels.PREFIX: "a channel's: use gillie channel login, or gillie channel remove",
     "mcp:": "an MCP server's: use gillie mcp login, or gillie mcp remove",
     "device:": "this device's key: use gillie device leave",
 }

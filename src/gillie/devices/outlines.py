@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 
+from gillie.core.charters import is_group
 from gillie.core.clients import is_client
 from gillie.core.records import Json
 from gillie.core.sharing import STAYED
@@ -56,7 +57,7 @@ def travels(kind: str, conversation: str) -> bool:
     """In whole or in outline."""
     if kind == "pause.set" and not conversation:  # pausing everything is about one device
         return False
-    return (kind in WHOLE or kind in _OUTLINES) and not is_client(conversation)
+    return (kind in WHOLE or kind in _OUTLINES) and not (is_client(conversation) or is_group(conversation))
 
 
 def outline(kind: str, body: str) -> str | None:

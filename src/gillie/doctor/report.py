@@ -27,7 +27,7 @@ CHECKS = (
         "search",
     ),
     *("model", "other models", "routes", "schedule", "routines", "notice", "outbox", "desktop", "ntfy"),
-    "push",
+    *("push", "chats", "channel"),
     *("transcription", "speech"),
     *("source", "workspace", "documents", "web search", "brief", "app"),
     *("skills", "mcp", "plugins", "browser", "screen", "phone", "devices"),

@@ -353,6 +353,8 @@ def _said(event: Event) -> str:
             return "\n".join([action.preview, *_strings(action.arguments)])
         case core.PromptSet(system=system):
             return system
+        case core.OwnerMessage(text=text, quoted=quoted) if quoted:
+            return f"{text}\n{quoted}"
         case core.Payload(worded=True):
             return "\n".join(work_traces.texts(event))
         case payload:

@@ -5,6 +5,8 @@ from gillie.core.errors import ModelError
 from gillie.core.labels import Label, Labels
 from gillie.core.settings import Settings
 
+CHANNEL = "channel"  # in a route, as if it were the provider of each of them
+
 
 def routed(settings: Settings, labels: Labels) -> list[Label]:
     """Those of the labels that have a route. An empty route is one that allows no model."""
@@ -27,7 +29,7 @@ def listed(settings: Settings, labels: Labels) -> list[str]:
 def named(settings: Settings, entry: str) -> list[str]:
     """A provider alone stands for those of its models that the settings name elsewhere."""
     if ":" in entry:
-        no_model = entry.partition(":")[0] in (clients.ROUTE, sharing.ROUTE)
+        no_model = entry.partition(":")[0] in (clients.ROUTE, sharing.ROUTE, CHANNEL)
         return [] if no_model else [entry]
     models = settings.models
     known = (settings.model, *models.fallbacks, models.light, models.screen, *_specialised(settings))

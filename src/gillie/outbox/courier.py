@@ -1,4 +1,4 @@
-"""Taking what waits to the desktop, to ntfy and to browsers, and recording how that went."""
+"""Taking what waits to the desktop, to ntfy, to browsers and to chat apps, and recording how that went."""
 
 import asyncio
 import logging
@@ -11,10 +11,10 @@ from gillie.core.settings import OutboxSettings
 from gillie.home.locks import try_lock
 from gillie.journal.store import PAGE, Journal
 from gillie.outbox.events import Channel, Postponed, Queued, Quieted, Settled
-from gillie.outbox.pushes import NotUp, Refused, Unavailable, compose
+from gillie.outbox.pushes import Chats, NotUp, Refused, Unavailable, compose
 from gillie.outbox.subscriptions import Secrets, Subscriptions
 
-PUSH_CHANNELS: tuple[Channel, ...] = ("desktop", "ntfy", "push")
+PUSH_CHANNELS: tuple[Channel, ...] = ("desktop", "ntfy", "push", "chats")
 MOST_APART = 3  # more than these go as one digest
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 5, 900
 # Both must have passed, so that neither a long sleep nor a burst of messages uses up the tries.
@@ -43,14 +43,21 @@ class Courier:
         secrets: Secrets,
         subscriptions: Subscriptions,
         environment: Mapping[str, str],
+        chats: Chats | None,
     ) -> None:
+        self._chats = chats
         self._journal, self._db, self._settings, self._is_quiet = journal, journal.db, settings, is_quiet
         self._secrets, self._subscriptions, self._environment = secrets, subscriptions, environment
         self._unrecorded: dict[Channel, tuple[Sequence[tuple[int, str]], str]] = {}
 
     def switched_on(self) -> list[Channel]:
         settings = self._settings()
-        on = (settings.desktop, settings.ntfy_url, self._subscriptions.any())
+        on = (
+            settings.desktop,
+            settings.ntfy_url,
+            self._subscriptions.any(),
+            self._chats and self._chats.are_on(),
+        )
         return [channel for channel, is_on in zip(PUSH_CHANNELS, on, strict=True) if is_on]
 
     async def round(self) -> None:
@@ -135,6 +142,8 @@ class Courier:
     async def _send(self, channel: Channel, events: Sequence[Event]) -> str:
         if not events:
             raise Refused("The message's words are gone, so there is nothing to send.")
+        if channel == "chats" and self._chats:
+            return await self._chats.carry(events)
         if channel == "desktop":
             from gillie.outbox import desktop
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from gillie.core.events import MessageKind, Payload
 
-Channel = Literal["app", "desktop", "ntfy", "push"]
+Channel = Literal["app", "desktop", "ntfy", "push", "chats"]  # the last: all chat apps together
 Hold = Literal["", "speak", "quiet-hours", "enough-today"]
 
 

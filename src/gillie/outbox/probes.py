@@ -24,7 +24,8 @@ def probes(outbox: Outbox, visit: Visit | None = None) -> list[Probe]:
             await test()
         return await look()
 
-    looks = {each: partial(_last_result, outbox, each, visit) for each in PUSH_CHANNELS}
+    shown = [each for each in PUSH_CHANNELS if each != "chats" or each in outbox.switched_on()]
+    looks = {each: partial(_last_result, outbox, each, visit) for each in shown}
     return [
         Probe("notice", partial(_reaches_the_chat, outbox)),
         Probe("outbox", partial(after_the_test, partial(_undelivered, outbox))),

@@ -1,6 +1,6 @@
 """What a channel is given to send, and the ways in which that can fail."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from gillie.core.errors import GillieError
 from gillie.core.events import Event, MessageKind
@@ -31,6 +31,14 @@ class Unavailable(Undelivered):
 
 class NotUp(Unavailable):
     """Nothing shows notifications now. Where something lately did, it may be about to start."""
+
+
+@frozen
+class Chats:
+    """The way to chat apps, which a package above this one provides."""
+
+    are_on: Callable[[], bool]
+    carry: Callable[[Sequence[Event]], Awaitable[str]]  # gives a note, or raises `Undelivered`
 
 
 @frozen

@@ -15,6 +15,7 @@ from gillie.journal.store import Journal
 from gillie.outbox import holding
 from gillie.outbox.courier import LOOK_SECONDS, Courier
 from gillie.outbox.events import Channel, Queued, Released, Routed
+from gillie.outbox.pushes import Chats
 from gillie.outbox.subscriptions import Secrets, Subscriptions
 
 PATIENCE_SECONDS = 40
@@ -29,12 +30,13 @@ class Outbox:
         secrets: Secrets,
         environment: Mapping[str, str],
         is_welcome: Callable[[str], bool] = lambda holder: True,
+        chats: Chats | None = None,
     ) -> None:
         self.journal, self._db, self._zone = journal, journal.db, zone
         self.settings: Callable[[], OutboxSettings] = lambda: settings().outbox
         self.subscriptions = Subscriptions(secrets, environment, is_welcome)
         self._courier = Courier(
-            journal, self.settings, self.is_quiet, secrets, self.subscriptions, environment
+            journal, self.settings, self.is_quiet, secrets, self.subscriptions, environment, chats
         )
         self.switched_on = self._courier.switched_on
 

@@ -29,7 +29,7 @@ CREATE TABLE outbox_channels (
     channel TEXT PRIMARY KEY, state TEXT NOT NULL DEFAULT '', detail TEXT NOT NULL DEFAULT '',
     failures INTEGER NOT NULL DEFAULT 0, rest REAL NOT NULL DEFAULT 0, worked REAL
 ) WITHOUT ROWID;
-INSERT INTO outbox_channels (channel) VALUES ('app'), ('desktop'), ('ntfy'), ('push');
+INSERT INTO outbox_channels (channel) VALUES ('app'), ('desktop'), ('ntfy'), ('push'), ('chats');
 """
 
 
@@ -117,5 +117,5 @@ def _erase(db: Database, event: Event) -> None:
 
 
 PROJECTION = Projection(
-    "outbox", 2, _SCHEMA, (Queued, Routed, Released, Quieted, Settled, Postponed), _apply, _erase
+    "outbox", 3, _SCHEMA, (Queued, Routed, Released, Quieted, Settled, Postponed), _apply, _erase
 )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from gillie.app import App
 from gillie.attention.editions import Editions
+from gillie.channels.tables import any_set_up
 from gillie.core.errors import GillieError
 from gillie.memory.tending import Tending
 from gillie.server.doctor import Watch
@@ -31,6 +32,7 @@ def rounds(app: App) -> list[Coroutine[Any, Any, None]]:
     """Each in a task of its own, so that a slow site or push holds up nothing else."""
     return [
         *lending_rounds(app, _phones(app)),
+        channels_round(app),
         _repeat(app.work.triggers.tend),
         _repeat(Unanswered(app).tend),
         _repeat(Editions(app.attention).tend),
@@ -51,6 +53,16 @@ def lending_rounds(
 
     steps = (_tending(app), stay_connected, app.outbox.deliver, app.sources.syncing.tend)
     return [*map(_repeat, steps), _keep_up(app)]
+
+
+def channels_round(app: App) -> Coroutine[Any, Any, None]:
+    async def listen() -> None:
+        if any_set_up(app.journal):
+            from gillie.desk import channel_hub
+
+            await channel_hub.keep(app)
+
+    return _repeat(listen)
 
 
 def _phones(app: App) -> "Handler":

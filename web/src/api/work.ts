@@ -70,7 +70,7 @@ export interface WholeRoutine extends Routine {
 }
 
 export interface Delivery {
-  channel: "app" | "desktop" | "ntfy" | "push";
+  channel: "app" | "desktop" | "ntfy" | "push" | "chats";
   state: "waiting" | "delivered" | "held" | "failed" | "unavailable" | "off";
   detail: string;
 }

@@ -15,7 +15,7 @@ from gillie.core.records import well_formed
 from gillie.sources import places
 from gillie.sources.contract import SourceFault
 from gillie.sources.job import Job
-from gillie.sources.messages import telegram, whatsapp
+from gillie.sources.messages import live, telegram, whatsapp
 from gillie.sources.messages.exports import Piece, Said, who_is
 from gillie.sources.messages.storing import Storing
 from gillie.text.decoding import decode, detect_encoding
@@ -29,6 +29,8 @@ _ATTACHMENT = r"(?:^|/)(?:chats/chat_\d+/.*|files/[^/]*|\d{8}-[^/]*|DOC-\d{8}-WA
 
 
 def check(job: Job) -> None:
+    if live.is_live(job.source):
+        return
     faults = []
     for name, path in _exports(job).items():
         try:
@@ -45,6 +47,9 @@ def check(job: Job) -> None:
 
 
 def sync(job: Job) -> int:
+    if live.is_live(job.source):  # its channel fills it, so it is as fresh as that has lately listened
+        job.as_of = float(job.cache.note(live.HEARD) or 0) or None
+        return int(job.cache.value("SELECT count(*) FROM messages"))
     cache, found = job.cache, _exports(job)
 
     def read(name: str, path: Path) -> None:

@@ -352,7 +352,7 @@ export const tasks = {
       "enough-today": "Not pushed, because that day already had its share of reports and check-ins.",
     },
     delivery: "Delivery",
-    channels: { app: "Chat", desktop: "Desktop", ntfy: "ntfy", push: "App" },
+    channels: { app: "Chat", desktop: "Desktop", ntfy: "ntfy", push: "App", chats: "Chat apps" },
     states: {
       waiting: "waiting",
       delivered: "delivered",

@@ -336,7 +336,7 @@ export const tasks: typeof english = {
       "enough-today": "当天推送的汇报和回访已经够多，所以没有推送。",
     },
     delivery: "送达情况",
-    channels: { app: "对话", desktop: "桌面", ntfy: "ntfy", push: "应用推送" },
+    channels: { app: "对话", desktop: "桌面", ntfy: "ntfy", push: "应用推送", chats: "聊天应用" },
     states: {
       waiting: "等待发送",
       delivered: "已送达",

@@ -35,6 +35,10 @@ LOCAL = {
     **dict.fromkeys(("attention.asked", "attention.refined", "attention.edition"), ""),
     "money.categorised": "a corrected spending category stays behind with its connection",
     **dict.fromkeys(("source.removed", "source.changed", "mail.arrived", "mail.posted", "event.coming"), ""),
+    "channel.set": "a channel stays behind, with its secrets: add it here if you want it",
+    **dict.fromkeys(("channel.removed", "channel.paired", "channel.group", "channel.moved"), ""),
+    **dict.fromkeys(("channel.heard", "channel.reported", "channel.worded"), ""),
+    **dict.fromkeys(("channel.addressed", "channel.sent"), ""),
     # A routine's claims would start runs here, and the outbox would push again. `told` has what was said.
     **dict.fromkeys(("routine.due", "routine.started", "routine.settled", "routines.resumed"), ""),
     **dict.fromkeys(("outbox.queued", "outbox.routed", "outbox.released"), ""),
