@@ -6,6 +6,12 @@ import re
 import pytest
 
 
+@pytest.fixture
+def post(posts):
+    """Only SQLite promises this."""
+    return posts()
+
+
 def mark(owner, number):
     return b"<%s%05d>" % (owner, number)
 
@@ -27,7 +33,7 @@ async def test_no_byte_stays_and_the_space_comes_back(post, what):
     assert b"the-welcome" in before
     if what == "expiry":
         post.time += 31 * 86_400
-        post.site.tidy()
+        await post.site.tidy()
     else:
         await (second if what == "erase" else first).ask(what, seat=second.seat)
         assert await neighbour.bodies() == kept
@@ -40,7 +46,7 @@ async def test_no_byte_stays_and_the_space_comes_back(post, what):
 
 @pytest.mark.parametrize("large", [False, True])
 async def test_copies_that_sqlite_left_when_it_moved_rows_go_too(post, monkeypatch, large):
-    post.site.tidy()
+    await post.site.tidy()
     monkeypatch.setattr("gillie.relay.scrubbing.SMALL", 0 if large else 10**9)
     members, chance = [await post.account() for _ in range(6)], random.Random(2)
     for turn in range(500):
@@ -54,5 +60,5 @@ async def test_copies_that_sqlite_left_when_it_moved_rows_go_too(post, monkeypat
         await member.ask("close")
         if large:
             post.time += 86_400
-            post.site.tidy()
+            await post.site.tidy()
         assert member.seat.encode() not in post.stored()

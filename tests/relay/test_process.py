@@ -1,6 +1,7 @@
 """The real command."""
 
 import asyncio
+import re
 import sys
 import time
 from pathlib import Path
@@ -34,7 +35,7 @@ async def test_letters_outlast_a_kill_and_a_dropped_poll_is_offline(tmp_path, gi
         twin = gillie.run("relay", "serve", "--port", 0, "--data", relay.data)
         assert (twin.returncode, "already runs" in twin.stderr) == (1, True)
         if sys.platform == "linux":
-            assert "pydantic" not in Path(f"/proc/{relay.process.pid}/maps").read_text()
+            assert not re.search("pydantic|psycopg", Path(f"/proc/{relay.process.pid}/maps").read_text())
             assert {path.stat().st_mode & 0o077 for path in (relay.data, *relay.data.iterdir())} == {0}
 
         await first.send(second, b"kept")
@@ -96,4 +97,4 @@ async def test_the_token_may_come_from_the_environment(post, monkeypatch, refuse
     await post.account("a long token of my own")
     monkeypatch.setenv("GILLIE_RELAY_TOKEN", "short")
     with pytest.raises(GillieError, match="GILLIE_RELAY_TOKEN"):
-        site(post.folder)
+        site(post.database or post.folder)

@@ -6,7 +6,18 @@ import re
 import subprocess
 import sys
 
+from gillie.relay.places import token_at
 from gillie.wire import sealing
+
+
+def rows_of(database):
+    """All that a relay's tables hold of accounts."""
+    import psycopg
+
+    with psycopg.connect(database) as connection:
+        tables = ("accounts", "seats", "letters", "loans")
+        rows = [row for table in tables for row in connection.execute(f"SELECT * FROM relay.{table}")]
+    return b" ".join(each if isinstance(each, bytes) else str(each).encode() for row in rows for each in row)
 
 
 class RunningRelay:
@@ -16,6 +27,7 @@ class RunningRelay:
         self.data, self.log = folder / "data", folder / "relay.log"
         self.port, self._arguments = 0, arguments
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("GILLIE_")} | env
+        self.database = env.get("GILLIE_RELAY_DATABASE")
         folder.mkdir(parents=True, exist_ok=True)
 
     def start(self):
@@ -43,10 +55,12 @@ class RunningRelay:
 
     @property
     def token(self):
-        return self.env.get("GILLIE_RELAY_TOKEN") or (self.data / "token").read_text()
+        return self.env.get("GILLIE_RELAY_TOKEN") or token_at(self.database or self.data)
 
     def stored(self):
-        """Every byte of its files and its log."""
+        """Every byte of its files or its rows, and of its log."""
+        if self.database:
+            return self.log.read_bytes() + rows_of(self.database)
         return b"".join(path.read_bytes() for path in (self.log, *self.data.iterdir()))
 
 

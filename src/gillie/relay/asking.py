@@ -102,7 +102,7 @@ class Fields:
 
     def text(self, name: str, most: int, default: str | None = None) -> str:
         value = self.get(name, default)
-        if not isinstance(value, str) or len(value) > most or not value.isascii():
+        if not isinstance(value, str) or len(value) > most or not value.isascii() or "\0" in value:
             raise malformed(name, f"ASCII text of at most {most:,} characters")
         return value
 

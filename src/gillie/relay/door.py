@@ -43,23 +43,23 @@ class Door:
         if sealing.seat_of(fields.key("invite")) != claim.seat:
             raise Refusal("signature", "That seat is not the hash of the invitation: see docs/protocol.md.")
         claim.check(fields.key("invite"), request, body)
-        return self._office.signup(claim.seat, fields)
+        return await self._office.signup(claim.seat, fields)
 
     async def join(self, request: Request) -> Json:
         self.by_address.take(self.address(request))
         claim, body = self._claim(request), await body_of(request, _SMALL)
-        if not (seat := self._seat(claim)):
+        if not (seat := await self._seat(claim)):
             raise spent_code()
         claim.check(seat.invite, request, body)
-        return self._office.join(seat, Fields.parse(body))
+        return await self._office.join(seat, Fields.parse(body))
 
     async def receive(self, request: Request) -> Json:
         return await self._office.receive(*await self.member(request), lambda: hang_up(request))
 
     async def remove(self, request: Request) -> Json:
         claim = self._claim(request, counted=True)
-        if self._seat(claim):
-            return self._office.remove(*await self.member(request))
+        if await self._seat(claim):
+            return await self._office.remove(*await self.member(request))
         self.by_address.take(self.address(request))
         # A device that has removed itself and lost the answer has no key here any more.
         if Fields.parse(await body_of(request, _SMALL)).get("seat", "") != claim.seat:
@@ -68,11 +68,11 @@ class Door:
 
     async def member(self, request: Request) -> tuple[Seat, Fields]:
         """Only failures count against the address, so a stranger behind it cannot lock a member out."""
-        claim = self._claim(request, counted=True)
+        claim, store = self._claim(request, counted=True), self._office.store
         try:
-            self._joined(claim)  # before a stranger's body is read
+            _joined(await store.do(store.seat, claim.seat))  # before a stranger's body is read
             body = await body_of(request)
-            seat, key = self._joined(claim)  # it may have been removed meanwhile
+            seat, key = _joined(await self._seat(claim))  # it may have been removed meanwhile
             claim.check(key, request, body)
         except Refusal:
             self.by_address.take(self.address(request))
@@ -91,12 +91,17 @@ class Door:
             self.by_address.take(self.address(request))
         raise Refusal("signature", "That request is not signed: see docs/protocol.md.")
 
-    def _seat(self, claim: _Claim) -> Seat | None:
-        self._office.store.expire(self._office.now())
-        return self._office.store.seat(claim.seat)
+    async def _seat(self, claim: _Claim) -> Seat | None:
+        store = self._office.store
 
-    def _joined(self, claim: _Claim) -> tuple[Seat, str]:
-        seat = self._seat(claim)
-        if not seat or not seat.key:
-            raise unknown_seat()
-        return seat, seat.key
+        def work() -> Seat | None:
+            store.expire(self._office.now(), claim.seat)
+            return store.seat(claim.seat)
+
+        return await store.do(work)
+
+
+def _joined(seat: Seat | None) -> tuple[Seat, str]:
+    if not seat or not seat.key:
+        raise unknown_seat()
+    return seat, seat.key

@@ -21,7 +21,7 @@ from gillie.relay.asking import Fields, Json, Refusal, body_of
 from gillie.relay.calls import Call, Meter, allowed_call
 from gillie.relay.door import Door
 from gillie.relay.office import DAY, Office
-from gillie.relay.store import Seat
+from gillie.relay.store import BROKEN, Seat
 from gillie.relay.tokens import derived, same
 from gillie.wire.http import new_client
 
@@ -34,7 +34,7 @@ _REQUESTS_FAULT = (400, 404, 413, 422)
 
 class Lender:
     def __init__(self, office: Office, door: Door, secret: str) -> None:
-        self._office, self._door, self._secret = office, door, secret
+        self._office, self._store, self._door, self._secret = office, office.store, door, secret
         self._options, self._prices = office.options, office.options.prices()
         self._key, self._running = os.environ.get(_VARIABLE, "").strip(), Counter[str]()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -46,30 +46,30 @@ class Lender:
             timeout=httpx2.Timeout(600, connect=15),
         )
 
-    def lend(self, caller: Seat, fields: Fields) -> Json:
+    async def lend(self, caller: Seat, fields: Fields) -> Json:
         return {
             "token": self._token(caller),
             "path": PATH,
             "models": list(self._prices),
             "allowance": self._options.lend_dollars or self._options.lend_tokens,
-            "spent": self._spent(caller.account),
+            "spent": await self._store.do(self._spent, caller.account),
             "unit": "dollars" if self._options.lend_dollars else "tokens",
             "days": self._options.lend_days,
         }
 
     async def models(self, request: Request) -> Json:
-        self._door.by_seat.take(self._borrower(request).seat)
+        self._door.by_seat.take((await self._borrower(request)).seat)
         return {"object": "list", "data": [{"id": name, "object": "model"} for name in self._prices]}
 
     async def complete(self, request: Request) -> Response:
-        self._door.by_seat.take(self._borrower(request).seat)
+        caller = await self._borrower(request)
+        self._door.by_seat.take(caller.seat)
         call = allowed_call(Fields.parse(await body_of(request)), self._prices, self._options.lend_reply)
-        account = self._borrower(request).account  # it may have been removed meanwhile
         async with contextlib.AsyncExitStack() as stack:
-            loan = self._reserve(account, call, stack)
+            loan = await self._reserve(caller, call, stack)
             answer = await self._open(call, loan, stack)
             if answer.status_code != 200:
-                self._office.store.cancel(loan)
+                await self._store.do(self._store.cancel, loan)
                 return self._refused(answer)
             pieces = self._metered(answer, call, loan)
             return _Passed(pieces, answer.headers.get("content-type", ""), stack.pop_all())
@@ -77,40 +77,44 @@ class Lender:
     def _token(self, seat: Seat) -> str:
         return f"{seat.seat}.{derived(self._secret, f'{seat.account} {seat.seat} {seat.key}')}"
 
-    def _borrower(self, request: Request) -> Seat:
+    async def _borrower(self, request: Request) -> Seat:
         token = request.headers.get("authorization", "").partition(" ")[2].strip()
-        seat = self._office.store.seat(token.partition(".")[0])
+        seat = await self._store.do(self._store.seat, token.partition(".")[0])
         if not (seat and seat.key and same(token, self._token(seat))):
             self._door.by_address.take(self._door.address(request))
             raise Refusal("unknown", "This relay has not lent that key: run gillie device borrow again.")
         return seat
 
     def _spent(self, account: str) -> float:
-        loans = self._office.store.ledger(self._office.now() - self._options.lend_days * DAY, account)
+        loans = self._store.ledger(self._office.now() - self._options.lend_days * DAY, account)
         return sum(each.cost if self._options.lend_dollars else each.input + each.output for each in loans)
 
     def _cost(self, model: str, read: int, wrote: int) -> float:
         reading, writing = self._prices[model] or (0, 0)
         return (read * reading + wrote * writing) / 1e6
 
-    def _reserve(self, account: str, call: Call, stack: contextlib.AsyncExitStack) -> int:
-        options, cost = self._options, self._cost(call.model, call.most_read, call.most_written)
-        if self._running[account] >= MOST_AT_ONCE:
+    async def _reserve(self, caller: Seat, call: Call, stack: contextlib.AsyncExitStack) -> int:
+        account, others = caller.account, self._running[caller.account]
+        if others >= MOST_AT_ONCE:
             raise Refusal("rate", f"An account makes at most {MOST_AT_ONCE} calls at once: try again soon.")
+        self._running[account] += 1
+        stack.callback(self._running.subtract, [account])
+        return await self._office.change(caller, lambda seats: self._enter(account, call, others))
+
+    def _enter(self, account: str, call: Call, others: int) -> int:
+        options, now = self._options, self._office.now()
+        cost = self._cost(call.model, call.most_read, call.most_written)
         most = cost if options.lend_dollars else call.most_read + call.most_written
         allowance = options.lend_dollars or options.lend_tokens
         if self._spent(account) + most > allowance:
-            if self._running[account] and most <= allowance:
+            if most <= allowance and (others or self._store.lends_elsewhere(account, now)):
                 raise Refusal("rate", "Calls under way hold the rest of the allowance: try again soon.")
             raise Refusal(
                 "allowance",
                 f"What is left of this account's allowance for {options.lend_days:g} days does not cover "
                 "that call: wait, or ask the relay's operator.",
             )
-        self._running[account] += 1
-        stack.callback(self._running.subtract, [account])
-        now = self._office.now()
-        return self._office.store.lend(account, now, call.model, call.most_read, call.most_written, cost)
+        return self._store.lend(account, now, call.model, call.most_read, call.most_written, cost)
 
     async def _open(self, call: Call, loan: int, stack: contextlib.AsyncExitStack) -> httpx2.Response:
         async def post(body: Json) -> httpx2.Response:
@@ -131,7 +135,7 @@ class Lender:
         except httpx2.HTTPError as error:
             unsent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.PoolTimeout | httpx2.ProxyError
             if isinstance(error, unsent):
-                self._office.store.cancel(loan)
+                await self._store.do(self._store.cancel, loan)
             raise Refusal("upstream", "The relay's model provider did not answer: try again.") from None
 
     def _refused(self, answer: httpx2.Response) -> Response:
@@ -151,7 +155,8 @@ class Lender:
             meter.feed(piece)
             yield piece
         if counted := meter.counted():
-            self._office.store.settle(loan, *counted, self._cost(call.model, *counted))
+            with contextlib.suppress(*BROKEN):  # the estimate stands, and the reply is not lost over it
+                await self._store.do(self._store.settle, loan, *counted, self._cost(call.model, *counted))
 
 
 class _Passed(Response):

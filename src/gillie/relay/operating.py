@@ -35,8 +35,8 @@ class Operator:
         self._proof = derived(office.token, "form")
 
     async def page(self, request: Request) -> Response:
-        self._admit(request)
-        office, accounts = self._office, self._office.store.accounts()
+        await self._admit(request)
+        office, (accounts, letters, loans) = self._office, await self._office.store.do(self._holdings)
         signup = "is open to anyone" if office.options.signup == "open" else "needs your token"
         heads = ("Account", "Opened", "Last seen", "Seats", "Waiting", "Erase for good")
         return HTMLResponse(
@@ -44,33 +44,33 @@ class Operator:
             f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style><h1>Gillie relay</h1>'
             f"<p>Accounts: {len(accounts):,} of {office.options.accounts:,}. "
             f"Devices connected: {office.presence.connected():,}. "
-            f"Letters waiting: {office.store.count('letters'):,}. Sign-up {signup}.</p><h2>Accounts</h2>"
+            f"Letters waiting: {letters:,}. Sign-up {signup}.</p><h2>Accounts</h2>"
             + _table(heads, map(self._row, accounts), "None yet: run gillie device invite on a computer.")
-            + self._lending(),
+            + self._lending(loans),
             headers={"Content-Security-Policy": _POLICY},
         )
 
     async def delete(self, request: Request) -> Response:
-        scheme = self._admit(request)
+        scheme = await self._admit(request)
         form = dict(parse_qsl((await body_of(request, 1000)).decode(errors="replace")))
         # A browser adds the password to another site's form too.
         if scheme != "bearer" and not same(form.get("proof", ""), self._proof):
             raise Refusal("token", "That form is not from the operator's page: open /operator again.")
-        if not self._office.store.seats(form.get("account", "")):
+        account = form.get("account", "")
+        if not (account.isalnum() and await self._office.delete(account)):
             raise Refusal("route", "There is no such account: see /operator for those there are.")
-        self._office.delete(form["account"])
         return RedirectResponse("../operator", 303)
 
     async def metrics(self, request: Request) -> Response:
-        self._admit(request)
-        office, store, loans = self._office, self._office.store, self._loans()
+        await self._admit(request)
+        office, (accounts, letters, loans) = self._office, await self._office.store.do(self._holdings)
         answers = {f'{{route="{path}",status="{status}"}}': n for (path, status), n in self._answers.items()}
         series: dict[str, dict[str, float]] = {
-            "accounts": {"": store.count("accounts")},
-            "seats": {"": store.count("seats")},
+            "accounts": {"": len(accounts)},
+            "seats": {"": sum(each.seats for each in accounts)},
             "connected": {"": office.presence.connected()},
-            "waiting_letters": {"": store.count("letters")},
-            "waiting_bytes": {"": sum(each.bytes for each in store.accounts())},
+            "waiting_letters": {"": letters},
+            "waiting_bytes": {"": sum(each.bytes for each in accounts)},
             "lent_tokens": {"": sum(each.input + each.output for each in loans)},
             "lent_dollars": {"": sum(each.cost for each in loans)},
             "letters_total": {
@@ -84,7 +84,7 @@ class Operator:
             lines += (f"gillie_relay_{name}{labels} {value}\n" for labels, value in values.items())
         return Response("".join(lines), media_type="text/plain; version=0.0.4")
 
-    def _admit(self, request: Request) -> str:
+    async def _admit(self, request: Request) -> str:
         """By a bearer token, or by a password under any name. Gives which it was."""
         address = self._door.address(request)
         self._door.by_address.check(address)
@@ -97,8 +97,7 @@ class Operator:
         if not same(given.strip(), self._office.token):
             self._door.by_address.take(address)
             raise Refusal("operator", "This needs the operator's token: gillie relay token prints it.")
-        self._office.store.expire(self._office.now())
-        self._office.note_seen()
+        await self._office.catch_up()
         return scheme.lower()
 
     def _row(self, account: Account) -> Sequence[str]:
@@ -111,10 +110,11 @@ class Operator:
         size = f"{account.bytes / 1e6:,.1f} MB"
         return account.id[:12], _day(account.opened), _day(account.seen), str(account.seats), size, form
 
-    def _loans(self) -> list[Loan]:
-        return self._office.store.ledger(self._office.now() - self._office.options.lend_days * DAY)
+    def _holdings(self) -> tuple[list[Account], int, list[Loan]]:
+        store, since = self._office.store, self._office.now() - self._office.options.lend_days * DAY
+        return store.accounts(), store.count("letters"), store.ledger(since)
 
-    def _lending(self) -> str:
+    def _lending(self, loans: list[Loan]) -> str:
         options = self._office.options
         if not options.lend_url:
             return ""
@@ -130,7 +130,7 @@ class Operator:
                 *(f"{number:,}" for number in (each.calls, each.estimated, each.input, each.output)),
                 f"${each.cost:,.4f}",
             )
-            for each in self._loans()
+            for each in loans
         )
         return (
             "<h2>Your model key</h2><p><strong>Calls with the lent key are readable by this relay.</strong> "

@@ -26,6 +26,7 @@ class Presence:
 
     def note(self, seat: str) -> None:
         self.seen[seat] = int(self._now())
+        self._changed(seat)
 
     @contextlib.contextmanager
     def waiting(self, seat: str) -> Iterator[asyncio.Event]:
@@ -34,12 +35,14 @@ class Presence:
             raise Refusal("rate", "This device waits for letters too many times at once: close some of them.")
         bells.add(bell)
         self._lingering.pop(seat, None)
+        self._changed(seat)
         try:
             yield bell
         finally:
             bells.remove(bell)
             if not bells:
                 del self._bells[seat]
+                self._changed(seat)
 
     def linger(self, seat: str) -> None:
         """It was answered, and will ask again in a moment."""
@@ -55,7 +58,20 @@ class Presence:
         self.seen.pop(seat, None)
         self.wake(seat)
 
+    def noted(self, stored: dict[str, int]) -> None:
+        """The store has these times now."""
+        self.seen = {seat: time for seat, time in self.seen.items() if stored.get(seat) != time}
+
+    def tidy(self) -> None:
+        self._lingering = {seat: until for seat, until in self._lingering.items() if until > self._now()}
+
     def close(self) -> None:
         self.closing = True
+        self._wake_all()
+
+    def _wake_all(self) -> None:
         for seat in self._bells:
             self.wake(seat)
+
+    def _changed(self, seat: str) -> None:
+        """A relay that is one process has nobody to tell."""

@@ -7,17 +7,21 @@ a row. Only a rewrite ends those, and nobody is served meanwhile.
 import contextlib
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from gillie.relay.asking import Refusal
 from gillie.relay.limits import Limit
-from gillie.relay.store import Broken, Store
+from gillie.relay.store import BROKEN
+
+if TYPE_CHECKING:
+    from gillie.relay.sqlite import SqliteStore
 
 SMALL = 20_000_000  # bytes
 _USUAL_SECONDS = 86_400
 
 
 class Scrubber:
-    def __init__(self, store: Store, now: Callable[[], float]) -> None:
+    def __init__(self, store: "SqliteStore", now: Callable[[], float]) -> None:
         self._store, self._now = store, now
         self._limit = Limit(30, "all", now)
         self._owed, self._last = False, -math.inf
@@ -25,7 +29,7 @@ class Scrubber:
     def after_erasing(self) -> None:
         self._owed = True
         self._store.scrub()
-        with contextlib.suppress(Refusal, Broken):  # `tidy` makes up for it
+        with contextlib.suppress(Refusal, *BROKEN):  # `tidy` makes up for it
             if self._store.size() <= SMALL:
                 self._limit.take("")
                 self._rewrite()

@@ -10,10 +10,10 @@ from pathlib import Path
 import uvicorn
 
 from gillie.core.errors import GillieError
-from gillie.home.locks import try_lock
 from gillie.relay.options import Options
 from gillie.relay.site import Site, report, site
-from gillie.relay.store import Broken
+from gillie.relay.store import BROKEN
+from gillie.relay.places import claim, explaining, refuse_unmoved
 from gillie.wire.listening import address_of, listen
 
 _TIDY_SECONDS = 60
@@ -52,28 +52,31 @@ class _Server(uvicorn.Server):
         self._tidying.cancel()
         self._relay.office.presence.close()
         await super().shutdown(sockets)
-        with contextlib.suppress(Broken):
+        with contextlib.suppress(*BROKEN):
             self._relay.close()
 
     async def _tidy(self) -> None:
         while True:
             try:
-                self._relay.tidy()
-            except Broken as error:
+                await self._relay.tidy()
+            except BROKEN as error:
                 report(error)
             await asyncio.sleep(_TIDY_SECONDS)
 
 
-def serve(folder: Path, options: Options) -> None:
+def serve(folder: Path | None, database: str, options: Options) -> None:
+    """With a database, the folder is not used."""
     _allow_many_connections()
     with contextlib.ExitStack() as stack:
         try:
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            if not stack.enter_context(try_lock(folder / "lock")):
-                raise GillieError(f"A relay already runs on {folder}: stop it, or give another --data.")
+            if folder and database:
+                refuse_unmoved(folder)
+            elif folder:
+                stack.enter_context(claim(folder, "stop it, or give another --data"))
             listener = stack.enter_context(listen(options.host, options.port))
-            relay = site(folder, options)
-        except (OSError, Broken) as error:
+            with explaining():
+                relay = site(database or folder or "", options)
+        except (OSError, *BROKEN) as error:
             cause = getattr(error, "strerror", None) or error
             raise GillieError(f"The relay cannot use {folder} ({cause}): give another --data.") from None
         greeting = f"The relay is running at {address_of(listener)} (Ctrl-C stops it)."

@@ -17,8 +17,8 @@ from gillie.relay.door import Door
 from gillie.relay.office import DAY, Office
 from gillie.relay.operating import Operator
 from gillie.relay.options import Options
-from gillie.relay.store import Broken, Seat, Store
-from gillie.relay.tokens import kept_secret, operator_token
+from gillie.relay.places import Place, open_store, token_of
+from gillie.relay.store import BROKEN, Outage, Seat, Store
 from gillie.wire.headers import page_headers
 from gillie.wire.sealing import VERSION
 
@@ -29,11 +29,8 @@ Route = Callable[[Request], Awaitable[Response | Json]]
 
 
 class Site:
-    def __init__(self, folder: Path, options: Options, now: Callable[[], float]) -> None:
-        options.check()
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        token = operator_token(folder)
-        self.office = office = Office(Store(folder / "relay.db"), options, token, now)
+    def __init__(self, store: Store, token: str, options: Options, now: Callable[[], float]) -> None:
+        self.office = office = Office(store, options, token, now)
         self._door = door = Door(office)
         self._answers = Counter[tuple[str, int]]()
         self._files = None
@@ -59,7 +56,7 @@ class Site:
         if options.lend_url:
             from gillie.relay.lending import PATH, Lender
 
-            lender = Lender(office, door, kept_secret(folder / "lending"))
+            lender = Lender(office, door, store.secret("lending"))
             self._routes["POST /v1/lend"] = self._for_members(lender.lend)
             self._routes[f"GET {PATH}/models"] = lender.models
             self._routes[f"POST {PATH}/chat/completions"] = lender.complete
@@ -74,33 +71,41 @@ class Site:
                 message["headers"] = list((usual | dict(message["headers"])).items())
             await send(message)
 
-        response = await _answer(self._routes.get(name, self._file), Request(scope, receive))
+        route = self._routes.get(name, self._file)
+        response = await _answer(route, Request(scope, receive), self.office.store)
         await response(scope, receive, send_with_headers)
 
-    def tidy(self) -> None:
+    async def tidy(self) -> None:
         """For once a minute. No answer depends on it."""
-        store = self.office.store
         self._door.by_seat.tidy()
         self._door.by_address.tidy()
-        store.expire(self.office.now())
-        store.forget_loans(self.office.now() - max(_LEDGER_DAYS, self.office.options.lend_days) * DAY)
-        self.office.note_seen()
-        self.office.scrubber.tidy()
+        self.office.presence.tidy()
+        await self.office.catch_up()
+        await self.office.store.do(self._sweep)
 
     def close(self) -> None:
+        store = self.office.store
         try:
-            self.tidy()
+            self.office.presence.close()
+            store.expire(self.office.now())
+            store.note_seen(self.office.presence.seen)
+            self._sweep()
         finally:
-            self.office.store.close()
+            store.close()
 
-    def _for_members(self, route: Callable[[Seat, Fields], Json]) -> Route:
+    def _sweep(self) -> None:
+        store, now = self.office.store, self.office.now()
+        store.forget_loans(now - max(_LEDGER_DAYS, self.office.options.lend_days) * DAY)
+        store.tidy(now)
+
+    def _for_members(self, route: Callable[[Seat, Fields], Awaitable[Json]]) -> Route:
         async def signed(request: Request) -> Json:
-            return route(*await self._door.member(request))
+            return await route(*await self._door.member(request))
 
         return signed
 
     async def _health(self, request: Request) -> Json:
-        self.office.store.count("starts")
+        await self.office.store.do(self.office.store.check)
         return {"ok": True}
 
     async def _about(self, request: Request) -> Json:
@@ -125,16 +130,23 @@ class Site:
         raise Refusal("route", "This is a Gillie relay, and it has no such route: see docs/relay.md.")
 
 
-def site(folder: Path, options: Options | None = None, now: Callable[[], float] = time.time) -> Site:
-    """It starts no task and needs no lifespan. `close` it in the end."""
-    return Site(folder, options or Options(), now)
+def site(place: Place, options: Options | None = None, now: Callable[[], float] = time.time) -> Site:
+    """It needs no lifespan. `close` it in the end."""
+    options = options or Options()
+    options.check()
+    store = open_store(place, now)
+    try:
+        return Site(store, token_of(store, place), options, now)
+    except BaseException:
+        store.close()
+        raise
 
 
-def _no_lending(caller: Seat, fields: Fields) -> Json:
+async def _no_lending(caller: Seat, fields: Fields) -> Json:
     raise Refusal("off", "This relay lends no model: choose one of your own with gillie setup.")
 
 
-async def _answer(route: Route, request: Request) -> Response:
+async def _answer(route: Route, request: Request, store: Store) -> Response:
     try:
         answer = await route(request)
         return answer if isinstance(answer, Response) else respond(answer)
@@ -142,11 +154,9 @@ async def _answer(route: Route, request: Request) -> Response:
         return refusal.response()
     except ClientDisconnect:
         return Response(status_code=400)
-    except Broken as error:
+    except BROKEN as error:
         report(error)
-        return Refusal(
-            "storage", "The relay cannot use its disk, which may be full: tell its operator."
-        ).response()
+        return Refusal("storage", store.trouble).response()
     except Exception as error:
         report(error)
         return Refusal("broken", "The relay broke on a fault of its own: tell its operator.").response()
@@ -155,6 +165,5 @@ async def _answer(route: Route, request: Request) -> Response:
 def report(error: Exception) -> None:
     """Its kind and place only, since its text may quote a request."""
     place = traceback.extract_tb(error.__traceback__)[-1]
-    print(
-        f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}", file=sys.stderr, flush=True
-    )
+    kind = str(error) if isinstance(error, Outage) else type(error).__name__
+    print(f"{kind} at {Path(place.filename).name}:{place.lineno}", file=sys.stderr, flush=True)

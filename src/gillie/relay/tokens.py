@@ -3,6 +3,7 @@
 import hmac
 import os
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from gillie.core.errors import GillieError
@@ -10,11 +11,11 @@ from gillie.core.errors import GillieError
 VARIABLE = "GILLIE_RELAY_TOKEN"
 
 
-def operator_token(folder: Path) -> str:
+def operator_token(kept: Callable[[], str], place: Path | str) -> str:
     given = os.environ.get(VARIABLE, "").strip()
-    token = given or kept_secret(folder / "token")
+    token = given or kept()
     if not 16 <= len(token) <= 200 or not token.isascii() or not token.isprintable():
-        where = VARIABLE if given else folder / "token"
+        where = VARIABLE if given else place
         raise GillieError(
             f"The token in {where} must be 16 to 200 ASCII characters: change it, or remove it."
         )
