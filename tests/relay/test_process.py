@@ -13,12 +13,7 @@ from gillie.core.errors import GillieError
 from gillie.relay.options import Options
 from gillie.relay.site import site
 from gillie.wire.relay import Relay, Unreachable
-from tests.support.relay import Member, running_relay
-
-
-async def until_online(watcher, member, wanted):
-    while (await watcher.seats())[member.seat]["online"] != wanted:
-        await asyncio.sleep(0.01)
+from tests.support.relay import Member, running_relay, until
 
 
 async def test_letters_outlast_a_kill_and_a_dropped_poll_is_offline(tmp_path, gillie, refused):
@@ -28,9 +23,9 @@ async def test_letters_outlast_a_kill_and_a_dropped_poll_is_offline(tmp_path, gi
         second = await first.add()
         await refused(first.reserve(), "quota")
         poll = asyncio.create_task(second.bodies(wait=100))
-        await until_online(first, second, True)
+        await until(first.sees, second, True)
         poll.cancel()
-        await asyncio.wait_for(until_online(first, second, False), 60)
+        await until(first.sees, second, False)
 
         twin = gillie.run("relay", "serve", "--port", 0, "--data", relay.data)
         assert (twin.returncode, "already runs" in twin.stderr) == (1, True)
@@ -45,7 +40,7 @@ async def test_letters_outlast_a_kill_and_a_dropped_poll_is_offline(tmp_path, gi
 
         if sys.platform != "win32":
             poll = asyncio.create_task(first.bodies(wait=100))
-            await until_online(second, first, True)
+            await until(second.sees, first, True)
             relay.process.terminate()
             assert await poll == []
         await client.close()

@@ -1,6 +1,8 @@
 """A real relay process, and members that speak to one."""
 
+import asyncio
 import contextlib
+import copy
 import os
 import re
 import subprocess
@@ -113,3 +115,19 @@ class Member:
 
     async def seats(self):
         return {each["seat"]: each for each in (await self.ask("seats"))["seats"]}
+
+    async def sees(self, other, online):
+        return (await self.seats())[other.seat]["online"] == online
+
+
+def at(instance, member):
+    """The same device, sent by a load balancer to the instance that has this `client`."""
+    moved = copy.copy(member)
+    moved.client = instance.client
+    return moved
+
+
+async def until(holds, *arguments):
+    async with asyncio.timeout(60):
+        while not await holds(*arguments):
+            await asyncio.sleep(0.01)

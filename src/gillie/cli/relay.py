@@ -45,7 +45,9 @@ def serve(
 
         serving.serve(folder, database, options)
     else:
-        command = children.command("gillie.relay", str(folder or ""), json_module.dumps(dataclasses.asdict(options)))
+        command = children.command(
+            "gillie.relay", str(folder or ""), json_module.dumps(dataclasses.asdict(options))
+        )
         # Every user of the machine can read a command line, and the URL may hold a password.
         os.execve(sys.executable, command, os.environ | {"GILLIE_RELAY_DATABASE": database})
 
@@ -82,5 +84,7 @@ def move(*, data: Data = None, database: Database = "", json: JsonFlag = False) 
 
 def _folder(data: Path | None, database: str) -> Path | None:
     if not (data or database):
-        raise GillieError("A relay needs a place: give a folder in --data, or a PostgreSQL URL in --database.")
+        raise GillieError(
+            "A relay needs a place: give a folder in --data, or a PostgreSQL URL in --database."
+        )
     return data.expanduser() if data else None

@@ -33,7 +33,9 @@ def move(folder: Path, url: str) -> dict[str, int] | None:
             try:
                 counts = _move(folder, url)
             except apsw.Error as error:
-                raise GillieError(f"The relay's file in {folder} cannot be read ({error}): check --data.") from None
+                raise GillieError(
+                    f"The relay's file in {folder} cannot be read ({error}): check --data."
+                ) from None
             if (folder / MOVING).exists():
                 (folder / MOVING).replace(folder / MOVED)
                 sync_folder(folder)

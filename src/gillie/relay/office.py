@@ -13,7 +13,7 @@ from typing import Any
 
 from gillie.relay.asking import Fields, Json, Refusal, whole
 from gillie.relay.options import Options
-from gillie.relay.store import LETTER_OVERHEAD, Posted, Seat, Store
+from gillie.relay.store import LETTER_OVERHEAD, Posted, Seat, Store, T
 from gillie.relay.tokens import same
 from gillie.wire import sealing
 
@@ -92,7 +92,12 @@ class Office:
         def work() -> str:
             with self.store.together(caller.account):
                 seat, welcome = self.store.seat(caller.seat), self.store.welcome(caller.seat)
-                if not seat or seat.account != caller.account or welcome is None or seat.key not in (None, key):
+                if (
+                    not seat
+                    or seat.account != caller.account
+                    or welcome is None
+                    or seat.key not in (None, key)
+                ):
                     raise spent_code()
                 if not seat.key:  # the welcome stays a day, in case this answer is lost
                     self.store.put_seat(seat._replace(key=key), self.now() + DAY, welcome)
@@ -201,7 +206,7 @@ class Office:
         await self._see_off(gone := await self.store.do(work))
         return bool(gone)
 
-    async def change[T](self, caller: Seat, work: Callable[[dict[str, Seat]], T]) -> T:
+    async def change(self, caller: Seat, work: Callable[[dict[str, Seat]], T]) -> T:
         """Does the work on the account's seats, in one transaction, unless the caller was just removed."""
 
         def held() -> T:
@@ -256,7 +261,7 @@ class Office:
 async def _wait(bell: asyncio.Event, until: float, hang_up: HangUp) -> bool:
     """Whether the caller is still there."""
     gone = asyncio.create_task(hang_up())
-    gone.add_done_callback(lambda _: gone.cancelled() or bell.set())
+    gone.add_done_callback(lambda _: None if gone.cancelled() else bell.set())
     try:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout_at(until):

@@ -21,7 +21,9 @@ Place = Path | str
 DATABASE = "GILLIE_RELAY_DATABASE"
 MOVING, MOVED = "moving", "moved"  # files that mark a folder, and hold the move's id
 
-_NO_EXTRA = 'PostgreSQL needs the extra “postgres”: in Gillie\'s source folder, run `pip install ".[postgres]"`.'
+_NO_EXTRA = (
+    'PostgreSQL needs the extra “postgres”: in Gillie\'s source folder, run `pip install ".[postgres]"`.'
+)
 
 
 def open_store(place: Place, now: Callable[[], float]) -> Store:
@@ -85,5 +87,5 @@ def explaining() -> Iterator[None]:
         yield
     except Outage as error:
         raise GillieError(
-            f"The relay cannot use its database ({error}): check the URL and PostgreSQL's log, then try again."
+            f"The relay cannot use its database ({error}): check the URL and PostgreSQL's log."
         ) from None

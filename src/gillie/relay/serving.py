@@ -11,9 +11,9 @@ import uvicorn
 
 from gillie.core.errors import GillieError
 from gillie.relay.options import Options
+from gillie.relay.places import claim, explaining, refuse_unmoved
 from gillie.relay.site import Site, report, site
 from gillie.relay.store import BROKEN
-from gillie.relay.places import claim, explaining, refuse_unmoved
 from gillie.wire.listening import address_of, listen
 
 _TIDY_SECONDS = 60

@@ -9,7 +9,7 @@ from typing import Any
 import apsw
 
 from gillie.relay.scrubbing import Scrubber
-from gillie.relay.store import LETTER_OVERHEAD, Posted, Seat, Store
+from gillie.relay.store import LETTER_OVERHEAD, Posted, Seat, Store, T
 from gillie.relay.tokens import kept_secret
 
 _SCHEMA = f"""
@@ -63,7 +63,7 @@ class SqliteStore(Store):
     def close(self) -> None:
         self._db.close()
 
-    async def do[T](self, work: Callable[..., T], *arguments: Any) -> T:
+    async def do(self, work: Callable[..., T], *arguments: Any) -> T:
         return work(*arguments)
 
     @contextlib.contextmanager

@@ -4,11 +4,13 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import apsw
 
 from gillie.relay.presence import Presence
+
+T = TypeVar("T")
 
 LETTER_OVERHEAD = 200  # bytes of a letter's row and indexes, so that empty letters fill a quota too
 
@@ -70,7 +72,7 @@ class Store(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    async def do[T](self, work: Callable[..., T], *arguments: Any) -> T:
+    async def do(self, work: Callable[..., T], *arguments: Any) -> T:
         """How a request uses the store. The work may run in a thread, so it must touch nothing else."""
 
     @abstractmethod

@@ -15,10 +15,17 @@ from typing import Any
 
 from gillie.core.errors import GillieError
 from gillie.relay.postgres import connecting, schema
-from gillie.relay.postgres.connecting import IDS_LOCK, IN_USE_LOCK, SCHEMA_LOCK, SIGNUP_LOCK, Connection, outages
+from gillie.relay.postgres.connecting import (
+    IDS_LOCK,
+    IN_USE_LOCK,
+    SCHEMA_LOCK,
+    SIGNUP_LOCK,
+    Connection,
+    outages,
+)
 from gillie.relay.postgres.presence import SharedPresence, State
 from gillie.relay.presence import Presence
-from gillie.relay.store import Outage, Posted, Seat, Store
+from gillie.relay.store import Outage, Posted, Seat, Store, T
 
 THREADS = 8  # each with a connection
 PATIENCE_SECONDS = 20  # less than a device's
@@ -56,7 +63,7 @@ class PostgresStore(Store):
         while self._connections:
             self._connections.pop().close()
 
-    async def do[T](self, work: Callable[..., T], *arguments: Any) -> T:
+    async def do(self, work: Callable[..., T], *arguments: Any) -> T:
         def run() -> T:
             self._reconnect()
             return work(*arguments)
@@ -90,7 +97,10 @@ class PostgresStore(Store):
 
     def expire(self, now: float, seat: str | None = None) -> None:
         if seat is None:
-            query = "SELECT account FROM letters WHERE expires <= ? UNION SELECT account FROM seats WHERE expires <= ?"
+            query = (
+                "SELECT account FROM letters WHERE expires <= ? "
+                "UNION SELECT account FROM seats WHERE expires <= ?"
+            )
             due = self._rows(query, now, now)
         else:  # only its own account, so that no request waits for another's lock
             query = (
@@ -136,7 +146,9 @@ class PostgresStore(Store):
     def discard(self, recipient: str, ids: Sequence[int]) -> None:
         with self._transaction():
             self._rows(_HOLD.format("(SELECT account FROM seats WHERE seat = ?)"), recipient)
-            self._rows("DELETE FROM letters WHERE recipient = ? AND id = ANY(?::bigint[])", recipient, list(ids))
+            self._rows(
+                "DELETE FROM letters WHERE recipient = ? AND id = ANY(?::bigint[])", recipient, list(ids)
+            )
 
     def presence(self, now: Callable[[], float]) -> Presence:
         return SharedPresence(now, self)
@@ -191,12 +203,16 @@ class PostgresStore(Store):
 
     def _prepare(self, create: bool) -> None:
         if self._connection().info.server_version < 140_000:
-            raise GillieError("The relay needs PostgreSQL 14 or later: upgrade it, or give another --database.")
+            raise GillieError(
+                "The relay needs PostgreSQL 14 or later: upgrade it, or give another --database."
+            )
         with self._transaction():
             self._rows(f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK})")
             if not self._rows("SELECT 1 FROM pg_tables WHERE schemaname = 'relay' AND tablename = 'kept'"):
                 if not create:
-                    raise GillieError("No relay has run on that database: check --database, or run one first.")
+                    raise GillieError(
+                        "No relay has run on that database: check --database, or run one first."
+                    )
                 # Even with IF NOT EXISTS, this takes a right that the owner of a ready schema may lack.
                 if not self._rows("SELECT 1 FROM pg_namespace WHERE nspname = 'relay'"):
                     self._rows("CREATE SCHEMA relay")
