@@ -422,6 +422,7 @@ class Receipt(Payload):
     caveat: str = ""
     wait: Wait | None = None
     final: bool = False
+    undoable: bool = True  # as its action was
     rehearsed: bool = False  # denied only since the run is a rehearsal
     opens: str = ""
     excerpt: Excerpt | None = None

@@ -206,6 +206,7 @@ class Performer:
             summary=action.summary if action else call.name,
             text=self._scrub(result.text),
             changed=action is not None and action.risk != Risk.READ,
+            undoable=action is None or action.undoable,
             read=result.labels,
             seconds=seconds,
             verdict=verdict,

@@ -115,7 +115,7 @@ class Reversal:
     def _for_good(self, call: Call) -> Iterator[Step]:
         action = call.actions[-1]
         tool = self.tools.get(action.tool)
-        joined = bool(tool and tool.undo)
+        joined = bool(tool and tool.undo and action.undoable)
         for contact in () if joined else call.contacts:
             if contact.kind == Kind.SEND or action.risk != Risk.READ or contact.secrets:
                 yield Step(contact.site, "irreversible", "What was sent there cannot be taken back.")

@@ -38,7 +38,7 @@ class Undo:
     def __init__(self, journal: Journal, folders: RealFolders, settings: Callable[[], Settings]) -> None:
         self.journal, self.store = journal, Store(journal.home)
         self._folders, self._settings = folders, settings
-        self._tools: dict[str, Tool] = {}
+        self._joined: Callable[[], Iterable[Tool]] = tuple
         self._context: Callable[[str, str], Context] | None = None
         self._fitted: dict[tuple[Path, int], float] = {}
         self.lent: Callable[[Path], Labels] = lambda path: frozenset()  # labels that no change gave a path
@@ -46,9 +46,18 @@ class Undo:
         # Others that keep old versions. Each drops those that hold some texts, and gives the files left.
         self.keepers: list[Callable[[Sequence[str]], list[str]]] = []
 
-    def join(self, tools: Iterable[Tool], context: Callable[[str, str], Context]) -> None:
+    def join(
+        self,
+        tools: Sequence[Tool],
+        context: Callable[[str, str], Context],
+        supply: Callable[[], Iterable[Tool]] = tuple,
+    ) -> None:
         """The tools whose own `undo` takes part. `context` is given a conversation and a call."""
-        self._tools, self._context = {tool.name: tool for tool in tools if tool.undo}, context
+        self._joined, self._context = lambda: (*tools, *supply()), context
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in self._joined() if tool.undo}
 
     def labels_of(self, path: Path) -> Labels:
         """Of a file, or of all under a folder. The path is a resolved one."""

@@ -53,7 +53,11 @@ def _apply(db: Database, event: Event) -> None:
             db.run("INSERT INTO undoings VALUES (?, ?)", (event.run, event.position))
             db.run("UPDATE undo_runs SET untold = 0 WHERE id = ?", (event.run,))
         case Receipt(
-            call=call, tool=tool, changed=True, outcome=Outcome.DONE | Outcome.VERIFIED | Outcome.UNKNOWN
+            call=call,
+            tool=tool,
+            changed=True,
+            undoable=True,
+            outcome=Outcome.DONE | Outcome.VERIFIED | Outcome.UNKNOWN,
         ):
             db.run("REPLACE INTO unreversed_calls VALUES (?, ?, ?)", (call, whole(event.run), tool))
         case CallUndone(call=call):
