@@ -133,6 +133,26 @@ def install_synapse():
         say("The tests that need Synapse will be skipped.")
 
 
+def install_home_assistant():
+    """For the slow suites, in a venv of its own, since it needs a newer Python and pins all that it uses."""
+    lock = ROOT / "tests" / "support" / "home" / "requirements.lock"
+    venv, own = TOOLS.resolve() / "home-assistant", TOOLS.resolve() / "python3.14"
+    stamp, wanted = venv / "installed", hashlib.sha256(lock.read_bytes()).hexdigest()
+    if stamp.is_file() and stamp.read_text() == wanted:
+        return
+    python = own / "bin" / "python"
+    conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+    if conda and not python.exists():
+        channel = ("--override-channels", "--channel", "conda-forge")
+        works(conda, "create", "--yes", "--quiet", "--prefix", own, *channel, "python=3.14")
+    uv = (find_uv(), "--quiet", "--system-certs")
+    made = works(*uv, "venv", "--clear", "--python", python if python.exists() else ">=3.14.2,<3.15", venv)
+    if made and works(*uv, "pip", "install", "--python", venv, "--requirements", lock):
+        stamp.write_text(wanted)
+    else:
+        say("The tests that need Home Assistant will be skipped: it needs Python 3.14 and a C++ compiler.")
+
+
 def check():
     steps = [
         (ROOT, "ruff", "check"),
@@ -167,6 +187,8 @@ def main(job="", *arguments):
     install_from_conda("ntfy", "ntfy")
     install_from_conda("temporal", "temporalio-cli")
     install_synapse()
+    if "--slow" in arguments:
+        install_home_assistant()
     os.chdir(ROOT)
     become("pytest", arguments)
 

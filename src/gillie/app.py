@@ -32,6 +32,8 @@ from gillie.hands import pictures
 from gillie.hands import tools as hands
 from gillie.hands.browser import logins
 from gillie.hands.browser import tools as browser_tools
+from gillie.hands.home import tables as home_tables
+from gillie.hands.home import tools as home_tools
 from gillie.hands.kit import Kit
 from gillie.hands.mcp import tools as mcp_tools
 from gillie.hands.operator import tools as operator_tools
@@ -96,6 +98,7 @@ PROJECTIONS = (
     doctor_tables.PROJECTION,
     devices_tables.PROJECTION,
     channels_tables.PROJECTION,
+    home_tables.PROJECTION,
 )
 
 
@@ -153,18 +156,20 @@ class App:
             agent_tools.pager(self._find),
         ]
         offered.append(agent_tools.opener(lambda: self.sentinel.tools.values()))
+        house = home_tools.added(self.kit)
         toolbox = Toolbox(
             offered,
             [
                 abroad.supply,
                 self._sending,
+                house,
                 mcp_tools.added(self.kit),
                 plugins_tools.added(self.kit),
                 pictures.added(self.kit, self.models.draw),
             ],
         )
         self.sentinel = Sentinel(self.journal, toolbox, handles, scrub, abroad)
-        self.undo.join(offered, handles.context)
+        self.undo.join(offered, handles.context, house)
         self.undo.asked = self._before_undo
         steered = operator_tools.steering(model or self.models, self.kit)
         parts = (self.sentinel, self.memory.recall, self.config, self.spent_today, self._zone_name)
@@ -303,6 +308,7 @@ class App:
         from gillie.devices import probes as devices_probes
         from gillie.hands import probes as hands_probes
         from gillie.hands.browser import probes as browser_probes
+        from gillie.hands.home import probes as home_probes
         from gillie.hands.mcp import probes as mcp_probes
         from gillie.hands.operator import probes as operator_probes
         from gillie.hands.plugins import probes as plugins_probes
@@ -343,6 +349,7 @@ class App:
             *plugins_probes.probes(self.kit, visit),
             *browser_probes.probes(self.kit, visit),
             *operator_probes.probes(self.kit, visit),
+            *home_probes.probes(self.kit, visit),
         ]
 
     async def _settings_are_good(self) -> Finding:

@@ -50,6 +50,7 @@ COMMANDS = (
     ("browser", "browser:browser", "Open Gillie's browser, and store passwords for it."),
     ("screen", "screen_use:screen", "Let Gillie use this computer's screen, or a desktop of its own."),
     ("phone", "phone:phone", "Let Gillie use an Android phone."),
+    ("home", "home:home", "Connect Home Assistant, and see and work what is in the house."),
     ("device", "devices:device", "Pair your devices, and move work between them."),
     ("hands", "devices:hands", "Lend this device's tools to the paired ones, with no model."),
     ("memory", "memory:memory", "Read, correct and forget what Gillie knows."),

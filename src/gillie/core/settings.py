@@ -214,6 +214,11 @@ class VoiceSettings(Record):
     speaker: Annotated[str, Field(min_length=1, max_length=200)] = "alloy"  # among a provider's voices
 
 
+class HomeAssistantSettings(Record):
+    url: str = ""  # empty: not connected
+    always_ask: tuple[str, ...] = ()  # patterns for entities, besides those that ask by their nature
+
+
 class DevicesSettings(Record):
     sync: bool = True
     approvers: tuple[str, ...] = ("*",)  # patterns for the names of those that may approve for this device
@@ -265,6 +270,7 @@ class Settings(Record):
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
     phone: PhoneSettings = Field(default_factory=PhoneSettings)
     voice: VoiceSettings = Field(default_factory=VoiceSettings)
+    home_assistant: HomeAssistantSettings = Field(default_factory=HomeAssistantSettings)
     devices: DevicesSettings = Field(default_factory=DevicesSettings)
     channels: ChannelsSettings = Field(default_factory=ChannelsSettings)
     specialists: dict[str, Specialist] = Field(default_factory=dict)

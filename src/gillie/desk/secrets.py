@@ -17,6 +17,7 @@ KEPT_ELSEWHERE = {
     channels.PREFIX: "a channel's: use gillie channel login, or gillie channel remove",
     "mcp:": "an MCP server's: use gillie mcp login, or gillie mcp remove",
     "device:": "this device's key: use gillie device leave",
+    "home-assistant:": "Home Assistant's: use gillie home connect, or gillie home disconnect",
 }
 
 

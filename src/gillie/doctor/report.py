@@ -30,7 +30,7 @@ CHECKS = (
     *("push", "chats", "channel"),
     *("transcription", "speech"),
     *("source", "workspace", "documents", "web search", "brief", "app"),
-    *("skills", "mcp", "plugins", "browser", "screen", "phone", "devices"),
+    *("skills", "mcp", "plugins", "browser", "screen", "phone", "home assistant", "devices"),
 )
 _SYSTEMS = ("Linux", "Darwin", "Windows", "FreeBSD")
 _MACHINES = ("x86_64", "AMD64", "aarch64", "arm64", "ARM64", "armv7l", "i686")

@@ -12,6 +12,11 @@ class Condition(Record):
     field: str  # with dots between its levels
     value: str  # a pattern with *
     equal: bool = True
+    order: Literal["", "<", "<=", ">", ">="] = ""  # with one, the value is a number
+
+    @property
+    def words(self) -> str:
+        return f"where {_word(self.field)} {self.order or ('=' if self.equal else '!=')} {_word(self.value)}"
 
 
 class Trigger(Record):
@@ -35,7 +40,7 @@ class Trigger(Record):
             self.field and f"field {_word(self.field)}",
             *(f"containing {quoted(text)}" for text in self.containing),
             *(f"without {quoted(text)}" for text in self.without),
-            *(f"where {_word(e.field)} {'=' if e.equal else '!='} {_word(e.value)}" for e in self.where),
+            *(each.words for each in self.where),
             _period(self.minutes),
         ]
         return " ".join(filter(None, parts))

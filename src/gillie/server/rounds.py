@@ -11,6 +11,7 @@ from gillie.app import App
 from gillie.attention.editions import Editions
 from gillie.channels.tables import any_set_up
 from gillie.core.errors import GillieError
+from gillie.hands.home import tools as home_tools
 from gillie.memory.tending import Tending
 from gillie.server.doctor import Watch
 from gillie.server.push import Unanswered
@@ -34,6 +35,7 @@ def rounds(app: App) -> list[Coroutine[Any, Any, None]]:
         *lending_rounds(app, _phones(app)),
         channels_round(app),
         _repeat(app.work.triggers.tend),
+        _repeat(home_tools.following(app.kit, app.work.triggers.listeners)),
         _repeat(Unanswered(app).tend),
         _repeat(Editions(app.attention).tend),
         _repeat(Watch(app).tend),

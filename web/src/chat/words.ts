@@ -38,7 +38,7 @@ const inner = (call: Call): Call => ({
 
 function translated(call: Call, summary: string): string {
   const subject = subjectOf(call, summary);
-  const deed = (arranges(call) || call.tool === "file_mail") &&
+  const deed = (arranges(call) || call.tool === "file_mail" || call.tool === "home_act") &&
     lookUp(t().deeds, String(call.arguments.action ?? call.arguments.change));
   const name = deed ? t().call.deed(toolName(call.tool), deed) : toolName(call.tool);
   return subject ? t().call.title(name, subject.split("\n", 1)[0]!.slice(0, 120)) : name;
@@ -47,7 +47,7 @@ function translated(call: Call, summary: string): string {
 function subjectOf(call: Call, summary: string): string | undefined {
   if (call.tool === "forget") return call.action?.preview;
   if (call.action?.spot) return call.action.spot.label.split(" · ")[0];
-  if (changesSource(call.tool)) return /“(.*)”/.exec(summary)?.[1];
+  if (changesSource(call.tool) || call.tool === "home_act") return /“(.*)”/.exec(summary)?.[1];
   // Its first argument may be an id or a time, and its summary has the name.
   return (arranges(call) && call.tool !== "remind" && /“(.*)”/.exec(summary)?.[1]) ||
     firstText(call.arguments);

@@ -39,6 +39,7 @@ import { Plugins } from "./plugins/Plugins.tsx";
 import { Browser } from "./browser/Browser.tsx";
 import { Screen } from "./screen/Screen.tsx";
 import { Voice } from "./voice/Voice.tsx";
+import { Home } from "./home/Home.tsx";
 import { watchView } from "./watch/Watch.tsx";
 import { loadSettings, settings } from "./store.ts";
 
@@ -68,6 +69,7 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   browser: { icon: "globe", Body: Browser },
   screen: { icon: "terminal", Body: Screen },
   voice: { icon: "microphone", Body: Voice },
+  home: { icon: "home", Body: Home },
   activity: { icon: "clock", Body: Activity },
   recipients: { icon: "out", Body: Recipients },
   data: { icon: "folder", Body: Data },

@@ -1,13 +1,16 @@
 """A trigger's filters. All of them must hold, and none minds case or the width of a space."""
 
 import json
+import operator
 import unicodedata
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gillie.routines.trigger import Trigger
+    from gillie.routines.trigger import Condition, Trigger
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def admits(trigger: "Trigger", text: str, data: Any) -> bool:
@@ -15,8 +18,15 @@ def admits(trigger: "Trigger", text: str, data: Any) -> bool:
     if isinstance(data, dict | list):
         text = "\n".join(written(value) for _, value in leaves(data))
     return passes(text, trigger.containing, trigger.without) and all(
-        has(data, each.field, each.value) == each.equal for each in trigger.where
+        meets(data, each) for each in trigger.where
     )
+
+
+def meets(data: Any, condition: "Condition") -> bool:
+    if not condition.order:
+        return has(data, condition.field, condition.value) == condition.equal
+    compare, limit = _ORDERS[condition.order], float(condition.value)
+    return any(compare(_number(value), limit) for value in values_at(data, condition.field))
 
 
 def passes(text: str, containing: Iterable[str], without: Iterable[str]) -> bool:
@@ -71,6 +81,14 @@ def as_json(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def _number(value: Any) -> float:
+    """What is no number is neither above nor below any."""
+    try:
+        return float(written(value))
+    except ValueError:
+        return float("nan")
 
 
 def _inside(value: Any, name: str) -> list[Any]:

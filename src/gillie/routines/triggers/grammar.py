@@ -44,6 +44,16 @@ _EVENT_COMING = (
     rf"(?:coming(?: up)?|about to (?:start|begin))|(?:日程|会议)(?:开始前|即将开始)){_REST}"
 )
 
+_NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,8})?"
+_HOME = r"(?:home\s|家里的?\s?)"
+_ENTITY = (
+    rf"(?P<home>{_HOME})?(?P<entity>[a-z0-9_*]+\.[a-z0-9_*]+)(?:{_CHANGES}"
+    rf"|(?:\s(?:becomes|turns|changes to)\s|\s?变[为成]\s?)(?P<state>{_QUOTED}|[a-z0-9_*-]+(?:\.\d+)?)"
+    r"|\s?(?P<moves>opens|closes|打开|关闭)"
+    r"|\s?(?:(?:is|goes|rises|falls|drops)\s)?(?:(?P<above>above|over|高于|超过)|below|under|低于)"
+    rf"\s?(?P<limit>{_NUMBER}))\s?{_REST}"
+)
+
 # The first that fits counts.
 _FORMS = (
     ("webhook", rf"(?:收到)?\s?{_HOOK}(?:\s(?:arrives|comes(?: in)?|fires|is called))?\s?{_REST}"),
@@ -56,16 +66,18 @@ _FORMS = (
     ("price", rf"{_PRICE}?\s*(?P<target>{_QUOTED}|\S+?)\s*{_BELOW}{money.SUM}(?:以下)?{_REST}"),
     ("", rf"{_TARGET}\s*{_CHANGES}{_REST}"),
 )
-_BEGUN = rf"{_HOOK}|(?:event|price|file|folder|page)\b|{_FILE}|{_PAGE}|价格|事件|https?://"
+_BEGUN = rf"{_HOOK}|{_HOME}|(?:event|price|file|folder|page)\b|{_FILE}|{_PAGE}|价格|事件|https?://"
 _HOW = (
     "write webhook, file PATH changes, page URL changes, price at URL below 100, new mail, "
-    "before each event or event TYPE, with any filters after it."
+    "before each event, home ENTITY changes or event TYPE, with any filters after it."
 )
 
 _UNITS = {"s": 1 / 60, "m": 1, "h": 60, "d": 1_440, "w": 10_080}
 _UNITS |= {"秒": 1 / 60, "分": 1, "小": 60, "天": 1_440, "周": 10_080}
 _UNIT = r"(?:seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhd])\b|秒钟?|分钟|小时|天|周"
-_CONDITION = rf"(?P<name>{_QUOTED}|[\w.*:/\\-]+)\s*(?P<sign>!=|==?|is not\s|is\s)\s*(?P<value>{_VALUE})"
+_CONDITION = (
+    rf"(?P<name>{_QUOTED}|[\w.*:/\\-]+)\s*(?P<sign>!=|==?|[<>]=?|is not\s|is\s)\s*(?P<value>{_VALUE})"
+)
 _OPTIONS = (
     ("without", rf"(?:(?:without|not containing|ignoring)\s|不包含|不含|忽略)\s*(?P<value>{_VALUE})"),
     ("containing", rf"(?:(?:containing|contains)\s|包含)\s*(?P<value>{_VALUE})"),
@@ -82,7 +94,7 @@ _OPTIONS = (
 
 def parse(text: str) -> dict[str, Any] | None:
     """The fields of a `Trigger` as they were written. The kind is empty where the target must tell it."""
-    if fields := _of_a_source(text):
+    if fields := _of_a_source(text) or _of_the_home(text):
         return fields
     for kind, form in _FORMS:
         if found := re.fullmatch(_WHEN + form, text, re.IGNORECASE):
@@ -109,6 +121,25 @@ def _of_a_source(text: str) -> dict[str, Any] | None:
     return fields
 
 
+def _of_the_home(text: str) -> dict[str, Any] | None:
+    """Without the word for it, an entity's id could be a file's name or a site's."""
+    found = re.fullmatch(_WHEN + _ENTITY, text, re.IGNORECASE)
+    if not found or not (found["home"] or found["state"] or found["moves"]):
+        return None
+    entity, state = found["entity"].lower(), _unquoted(found["state"] or "")
+    where = [Condition(field="entity", value=entity)]
+    if found["moves"]:
+        state = "open" if found["moves"].lower() in ("opens", "打开") else "closed"
+    if not entity.startswith(("cover.", "valve.", "lock.", "sensor.")):  # a door's contact says on and off
+        state = {"open": "on", "closed": "off"}.get(state.lower(), state)
+    where += [Condition(field="state", value=state)] * bool(state)
+    if limit := found["limit"]:  # as it crosses, and not at each reading beyond
+        signs = (">", "<=") if found["above"] else ("<", ">=")
+        where += [_condition("state", signs[0], limit), _condition("was", signs[1], limit)]
+    fields = {"kind": "event", "target": "home.changed"} | _options(found["rest"])
+    return fields | {"where": (*where, *fields.get("where", ()))}
+
+
 def _limit(found: re.Match[str]) -> dict[str, str]:
     limit = money.matched(found)
     if not limit or not limit.amount:
@@ -124,13 +155,20 @@ def _options(rest: str) -> dict[str, Any]:
         if name == "minutes":
             options[name] = _minutes(found)
         elif name == "where":
-            equal = found["sign"].strip().lower() not in ("!=", "is not")
-            condition = Condition(field=_filled(found["name"]), value=_unquoted(found["value"]), equal=equal)
+            condition = _condition(_filled(found["name"]), found["sign"], _unquoted(found["value"]))
             options[name] = (*options.get(name, ()), condition)
         else:
             value = _filled(found["value"])
             options[name] = value if name in ("near", "field") else (*options.get(name, ()), value)
     return options
+
+
+def _condition(field: str, sign: str, value: str) -> Condition:
+    if sign[0] not in "<>":
+        return Condition(field=field, value=value, equal=sign.strip().lower() not in ("!=", "is not"))
+    if not re.fullmatch(_NUMBER, value):
+        raise GillieError(f"“{brief(value, 40)}” is no number: after {sign}, give one such as 21.5.")
+    return Condition.model_validate({"field": field, "value": value, "order": sign})
 
 
 def _option(rest: str) -> tuple[str, re.Match[str]]:

@@ -33,7 +33,7 @@ class Happenings:
                     watch.cursor, watch.due = event.position - 1, self._journal.now() + RETRY_SECONDS
                     return
         watch.cursor, watch.looked = end, self._journal.now()
-        if watch.fault or start // MOST_IN_A_ROUND != end // MOST_IN_A_ROUND:
+        if not watch.deaf and (watch.fault or start // MOST_IN_A_ROUND != end // MOST_IN_A_ROUND):
             latest = self._watches.memory(watch) or ""
             self._watches.keep(watch, latest, latest)
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from gillie.core.listening import Listener
 from gillie.core.records import Json
 from gillie.routines.events import Routine
 from gillie.routines.firing import Firing
@@ -72,6 +73,14 @@ class Triggers:
         await self._look(now, head)
         behind = [watch for watch in self._on_events if watch.cursor < head]
         self._next = min((each.due for each in (*self._on_files, *self._on_pages, *behind)), default=math.inf)
+
+    def listeners(self, kind: str) -> list[Listener]:
+        """Those that name this very type of event. A pattern such as * asks nobody to record more."""
+        if not (watches := [each for each in self._on_events if each.trigger.target == kind]):
+            return []
+        from gillie.routines.triggers.listeners import Listening
+
+        return [Listening(each, self._watches) for each in watches]
 
     def state(self, item: Item[Routine]) -> Json | None:
         """{looked: time | None, fault: str, seen: str}, or None for a routine with a schedule."""

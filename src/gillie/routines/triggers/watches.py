@@ -35,6 +35,7 @@ class Watch:
     looked: float | None
     fault: str
     due: float = 0
+    deaf: bool = False  # its fault lies with what records its events, which also says when that is over
 
 
 @frozen

@@ -15,6 +15,7 @@ export const settings = {
       browser: { name: "Browser", about: "Watch it, sign in to sites, and store passwords" },
       screen: { name: "Screen and phone", about: "Whether it may see and use them" },
       voice: { name: "Voice and pictures", about: "Dictation, spoken replies, drawing, and its face" },
+      home: { name: "Home", about: "Lights, locks and cameras, through Home Assistant" },
       activity: { name: "Activity", about: "Everything it did, step by step" },
       recipients: { name: "Recipients", about: "The models and sites that your data went to" },
       data: { name: "Your data", about: "Backups, learning, and how long things are kept" },

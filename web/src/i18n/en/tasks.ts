@@ -119,7 +119,7 @@ export const tasks = {
       schedule: {
         label: "When",
         placeholder: "every weekday at 8:30",
-        hint: "A time, or `new mail from ADDRESS`, or `before each event`.",
+        hint: "A time, or `new mail from ADDRESS`, `before each event`, or `home ENTITY becomes on`.",
       },
       file: { label: "File or folder", placeholder: "~/Downloads" },
       page: { label: "Address", placeholder: "https://example.com/news" },
@@ -147,7 +147,11 @@ export const tasks = {
       price: (address: string, limit: string) => `when the price at ${address} is below ${limit}`,
       event: (type: string) => `at the event ${type}`,
     },
-    sourceEvents: { "mail.arrived": "when new mail arrives", "event.coming": "before each event" },
+    sourceEvents: {
+      "mail.arrived": "when new mail arrives",
+      "event.coming": "before each event",
+      "home.changed": "when something changes at home",
+    },
     webhookLater: "You get its address and key once it is added.",
     more: "Limits, model and tools",
     limits: { dollars: "US dollars a run", minutes: "Minutes a run", day_runs: "Runs a day" },

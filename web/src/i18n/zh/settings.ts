@@ -17,6 +17,7 @@ export const settings: typeof english = {
       browser: { name: "浏览器", about: "实时查看、登录网站、保存密码" },
       screen: { name: "屏幕与手机", about: "是否允许查看和操作" },
       voice: { name: "语音与图片", about: "语音输入、朗读、画图和头像" },
+      home: { name: "智能家居", about: "通过 Home Assistant 使用灯、门锁和摄像头" },
       activity: { name: "活动记录", about: "做过的每件事、每一步" },
       recipients: { name: "数据去向", about: "哪些模型和网站收到了什么" },
       data: { name: "你的数据", about: "备份、学习和保留期限" },

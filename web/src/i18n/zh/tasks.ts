@@ -116,7 +116,7 @@ export const tasks: typeof english = {
       schedule: {
         label: "时间",
         placeholder: "每个工作日8:30",
-        hint: "可以写时间，也可以写 `收到来自 地址 的邮件` 或 `日程开始前`。",
+        hint: "可以写时间，也可以写 `收到来自 地址 的邮件`、`日程开始前` 或 `家里的 设备ID 变为 on`。",
       },
       file: { label: "文件或文件夹", placeholder: "~/Downloads" },
       page: { label: "网址", placeholder: "https://example.com/news" },
@@ -143,7 +143,11 @@ export const tasks: typeof english = {
       price: (address, limit) => `${address} 的价格低于 ${limit} 时`,
       event: (type) => `发生 ${type} 事件时`,
     },
-    sourceEvents: { "mail.arrived": "收到新邮件时", "event.coming": "每个日程开始前" },
+    sourceEvents: {
+      "mail.arrived": "收到新邮件时",
+      "event.coming": "每个日程开始前",
+      "home.changed": "家里有变化时",
+    },
     webhookLater: "添加之后会给你地址和密钥。",
     more: "限额、模型和工具",
     limits: { dollars: "每次运行的美元上限", minutes: "每次运行的分钟数", day_runs: "每天的运行次数" },

@@ -39,6 +39,7 @@ LOCAL = {
     **dict.fromkeys(("channel.removed", "channel.paired", "channel.group", "channel.moved"), ""),
     **dict.fromkeys(("channel.heard", "channel.reported", "channel.worded"), ""),
     **dict.fromkeys(("channel.addressed", "channel.sent"), ""),
+    "home.changed": "",
     # A routine's claims would start runs here, and the outbox would push again. `told` has what was said.
     **dict.fromkeys(("routine.due", "routine.started", "routine.settled", "routines.resumed"), ""),
     **dict.fromkeys(("outbox.queued", "outbox.routed", "outbox.released"), ""),
