@@ -1,14 +1,17 @@
 """The real relay process: its memory when idle, and its memory and delay with 2,000 devices connected.
 
 Each device holds a signed long poll on a connection of its own. The load speaks HTTP by hand, since it
-shares the machine with the relay.
+shares the machine with the relay. With --postgres there are two instances on one database, each account has
+devices at both, and memory and processor time are those of the two together, without the database.
 """
 
 import asyncio
+import contextlib
 import json
 import os
 import random
 import resource
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,6 +21,7 @@ import psutil
 from bench.report import report
 from gillie.wire import sealing
 from gillie.wire.relay import Relay
+from scripts.engines import Postgres
 from tests.support.relay import Member, running_relay
 
 ACCOUNTS, DEVICES_EACH = 500, 4
@@ -54,12 +58,12 @@ async def listen(port, member, arrived):
         done = [each["id"] for each in letters]
 
 
-async def send_steadily(port, accounts):
+async def send_steadily(ports, accounts):
     """Gives each letter's number, seat and the time when it was due, so that falling behind counts."""
     chance, free, due, sent = random.Random(1), [], time.perf_counter(), {}
 
     async def send(number, sender, to):
-        line = free.pop() if free else await Line().open(port)
+        line = free.pop() if free else await Line().open(ports[number % len(ports)])
         letter = {"to": to.seat, "number": number, "body": sealing.text(os.urandom(LETTER_BYTES))}
         assert await line.ask(sender, "send", letters=[letter]) == {"results": ["ok"]}
         free.append(line)
@@ -74,28 +78,33 @@ async def send_steadily(port, accounts):
     return sent
 
 
-def pss(process):
-    return process.memory_full_info().pss / 2**20
+def pss(processes):
+    return sum(each.memory_full_info().pss for each in processes) / 2**20
 
 
-async def measure(relay):
-    process, client = psutil.Process(relay.process.pid), Relay(relay.url, time.time)
+async def measure(relays):
+    processes, ports = [psutil.Process(each.process.pid) for each in relays], [each.port for each in relays]
+    client = Relay(relays[0].url, time.time)
     await asyncio.sleep(2)
-    figures = [("Idle, PSS in MiB", pss(process), 45)]
-    figures.append(("Idle, resident size in MiB", process.memory_info().rss / 2**20, None))
+    figures = [("Idle, PSS in MiB", pss(processes), 45 if len(relays) == 1 else None)]
+    figures.append(
+        ("Idle, resident size in MiB", sum(each.memory_info().rss for each in processes) / 2**20, None)
+    )
     accounts, arrived, listeners = [], [], []
     for _ in range(ACCOUNTS):
         first = await Member(client).sign_up()
         accounts.append([first, *[await first.add() for _ in range(DEVICES_EACH - 1)]])
     for member in (each for account in accounts for each in account):
-        listeners.append(asyncio.create_task(listen(relay.port, member, arrived)))
+        listeners.append(asyncio.create_task(listen(ports[len(listeners) % len(ports)], member, arrived)))
         await asyncio.sleep(WAIT / ACCOUNTS / DEVICES_EACH)
+    await asyncio.sleep(1)  # instances tell each other who is online
     online = sum([each["online"] for account in accounts for each in (await account[0].seats()).values()])
-    process.cpu_percent()
-    sending, memory = asyncio.create_task(send_steadily(relay.port, accounts)), []
+    for each in processes:
+        each.cpu_percent()
+    sending, memory = asyncio.create_task(send_steadily(ports, accounts)), []
     while not sending.done():
         await asyncio.sleep(2)
-        memory.append(await asyncio.to_thread(pss, process))
+        memory.append(await asyncio.to_thread(pss, processes))
     sent = sending.result()
     delays = sorted(1000 * (moment - sent[number, seat]) for number, seat, moment in arrived)
     await client.close()
@@ -116,13 +125,18 @@ async def measure(relay):
         (f"Delivery of {A_SECOND} letters a second, median in ms", delays[len(delays) // 2], None),
         ("The same at the 99th percentile", delays[len(delays) * 99 // 100], 100),
         ("The slowest", delays[-1], None),
-        ("The relay's share of a core, in percent", process.cpu_percent(), None),
+        ("The relay's share of a core, in percent", sum(each.cpu_percent() for each in processes), None),
     ]
 
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
-    # All devices pair from one address.
-    with tempfile.TemporaryDirectory() as folder, running_relay(Path(folder), "--address-rate", 0) as running:
+    with contextlib.ExitStack() as stack:
+        folder, envs = Path(stack.enter_context(tempfile.TemporaryDirectory())), [{}]
+        if "--postgres" in sys.argv:
+            postgres = stack.enter_context(contextlib.closing(Postgres())).start()
+            envs = [{"GILLIE_RELAY_DATABASE": postgres.new_database()}] * 2
+        # All devices pair from one address.
+        running = [stack.enter_context(running_relay(folder, "--address-rate", 0, env=each)) for each in envs]
         measured = asyncio.run(measure(running))
     report(measured)

@@ -2,7 +2,7 @@
 FROM python:3.13-slim-trixie AS build
 COPY . /source
 RUN python -m venv /opt/gillie \
-    && /opt/gillie/bin/pip install --no-cache-dir --constraint /source/requirements.lock /source
+    && /opt/gillie/bin/pip install --no-cache-dir --constraint /source/requirements.lock "/source[postgres]"
 
 FROM python:3.13-slim-trixie
 COPY --from=build /opt/gillie /opt/gillie

@@ -1,6 +1,8 @@
 """The real command on a real PostgreSQL, which goes away and comes back."""
 
 import asyncio
+import os
+import subprocess
 import sys
 import time
 from contextlib import ExitStack
@@ -11,7 +13,6 @@ import pytest
 
 from gillie.core.errors import GillieError
 from gillie.relay.places import token_at
-from gillie.relay.site import site
 from gillie.wire.relay import Relay, Unreachable
 from scripts.engines import free_port
 from tests.support.relay import Member, at, running_relay, until
@@ -103,9 +104,9 @@ def test_a_relay_that_cannot_start_says_why_in_a_line(gillie):
     assert "--data" in gillie.run("relay", "serve", "--port", 0).stderr
 
 
-def test_a_missing_extra_is_named(monkeypatch, database):
-    monkeypatch.setitem(sys.modules, "psycopg", None)
-    for name in [each for each in sys.modules if each.startswith("gillie.relay.postgres")]:
-        monkeypatch.delitem(sys.modules, name)
-    with pytest.raises(GillieError, match="extra “postgres”"):
-        site(database)
+def test_a_missing_extra_is_named():
+    hide = "import runpy, sys; sys.modules['psycopg'] = None; runpy.run_module('gillie.relay')"
+    command = [sys.executable, "-X", "utf8", "-c", hide, "", '{"port": 0}']
+    env = os.environ | {"GILLIE_RELAY_DATABASE": "postgresql://127.0.0.1:1/relay"}
+    done = subprocess.run(command, env=env, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stderr.count("\n"), "extra “postgres”" in done.stderr) == (1, 1, True)

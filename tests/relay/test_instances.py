@@ -127,6 +127,20 @@ async def test_of_two_admins_that_remove_each_other_one_stays(pair):
         assert list(await winner.seats()) == [winner.seat]
 
 
+async def test_a_stuck_transaction_holds_up_only_its_account_and_not_for_good(posts, database, monkeypatch):
+    post = posts(database)
+    first, other = await post.account(), await post.account()
+    with psycopg.connect(database) as stuck:
+        query = "SELECT FROM relay.accounts JOIN relay.seats ON account = id WHERE seat = %s FOR UPDATE"
+        stuck.execute(query, [first.seat])
+        with monkeypatch.context() as patch:
+            patch.setattr("gillie.relay.postgres.store.PATIENCE_SECONDS", 0.5)
+            answer = await post.raw(first.seat, first.key, "erase", {})
+        assert (answer.status_code, answer.json()["code"]) == (503, "storage")
+        assert await other.send(other, b"a") == ["ok"]
+    assert await first.send(first, b"a") == ["ok"]
+
+
 async def test_a_lent_key_works_at_both_and_they_share_its_allowance(pair, model):
     restart(pair, lend_url=model.url, lend_models="small", lend_tokens=2500)
     first, hold = await pair[0].account(), threading.Event()

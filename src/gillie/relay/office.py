@@ -136,14 +136,15 @@ class Office:
         done = [whole(each, "An id") for each in fields.items("done", 10 * MOST_LETTERS)]
         if not (seconds := fields.seconds("wait", LONGEST_WAIT, 0)):
             return await self.store.do(self._fetch, caller, done)
-        time = asyncio.get_running_loop().time
-        until = time() + seconds
+        until, rung = asyncio.get_running_loop().time() + seconds, True
         # The bell is hung before the first look, so that no letter can come between the two.
         with self.presence.waiting(caller.seat) as bell:
             answer = await self.store.do(self._fetch, caller, done)
-            while not answer["letters"] and not self.presence.closing and time() < until:
+            while rung and not answer["letters"] and not self.presence.closing:
                 if not await _wait(bell, until, hang_up):
                     return answer
+                rung = bell.is_set()  # perhaps for a letter that was fetched already
+                bell.clear()
                 answer = await self.store.do(self._fetch, caller, ())
         self.presence.linger(caller.seat)
         return answer
@@ -266,7 +267,6 @@ async def _wait(bell: asyncio.Event, until: float, hang_up: HangUp) -> bool:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout_at(until):
                 await bell.wait()
-        bell.clear()
         return not gone.done()
     finally:
         gone.cancel()

@@ -25,10 +25,9 @@ _USUAL = {
     "tcp_user_timeout": 20_000,
 }
 # An instance that hangs in a transaction must not hold its account for long.
-_SESSION = f"""
+_SESSION = """
 SET search_path = relay; SET default_transaction_isolation = 'read committed'; SET jit = off;
-SET statement_timeout = '60s'; SET idle_in_transaction_session_timeout = '15s';
-SELECT pg_advisory_lock_shared({IN_USE_LOCK})
+SET statement_timeout = '60s'; SET idle_in_transaction_session_timeout = '15s'
 """
 _CAUSES = {
     "authentication failed": "wrong user or password",

@@ -48,8 +48,7 @@ class PostgresStore(Store):
         self._threads, self._local = ThreadPoolExecutor(THREADS, "postgres"), _Local()
         self._connections = set[Connection]()
         try:
-            self._local.connection = self.connect()
-            self._connections.add(self._local.connection)
+            self._reconnect(self._declare)
             self._prepare(create)
         except BaseException:
             self.close()
@@ -65,7 +64,7 @@ class PostgresStore(Store):
 
     async def do(self, work: Callable[..., T], *arguments: Any) -> T:
         def run() -> T:
-            self._reconnect()
+            self._reconnect(self._declare, self._skip_ids)
             return work(*arguments)
 
         try:
@@ -182,7 +181,7 @@ class PostgresStore(Store):
         with self._transaction():
             self._rows("SET LOCAL statement_timeout = 0")
             self._rows("SET LOCAL idle_in_transaction_session_timeout = 0")
-            deadline = time.monotonic() + 2  # for the connections of one that has just stopped
+            deadline = time.monotonic() + 3  # for the connections of one that has just stopped
             while not self._value(f"SELECT pg_try_advisory_xact_lock({IN_USE_LOCK})"):
                 if time.monotonic() > deadline:
                     raise GillieError("A relay runs on that database: stop it, or give another --database.")
@@ -220,7 +219,7 @@ class PostgresStore(Store):
         if self.kept("schema") != schema.VERSION:
             raise GillieError("That database is from another version of the relay: upgrade Gillie here.")
 
-    def _reconnect(self) -> None:
+    def _reconnect(self, *first_steps: Callable[[], None]) -> None:
         if old := self._local.connection:
             if connecting.is_open(old):
                 return
@@ -230,10 +229,15 @@ class PostgresStore(Store):
         self._local.connection = new = self.connect()
         self._connections.add(new)
         try:
-            self._skip_ids()
+            for step in first_steps:
+                step()
         except Outage:
             new.close()
             raise
+
+    def _declare(self) -> None:
+        """So that a move sees that the database is in use."""
+        self._rows(f"SELECT pg_advisory_lock_shared({IN_USE_LOCK})")
 
     def _skip_ids(self) -> None:
         """A backup or a standby is behind, and an id that a device still holds must not name a new letter.
