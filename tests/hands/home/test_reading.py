@@ -10,7 +10,8 @@ from gillie.desk import home as desk
 from gillie.desk import secrets
 from gillie.hands.home.link import address
 from gillie.hands.home.tools import TOKEN
-from tests.support.servers import Server
+from tests.support.home.standin import StandIn
+from tests.support.servers import PublicAuthority, Server
 
 
 async def finding(kernel):
@@ -85,6 +86,18 @@ async def test_only_what_works_is_saved_and_doctor_tries_it(house, kernel):
 
     desk.disconnect(app)
     assert (app.vault.get(TOKEN), "home_act" in app.sentinel.tools) == (None, False)
+
+
+async def test_over_https_the_certificate_must_be_trusted(kernel, tmp_path, monkeypatch):
+    authority = PublicAuthority(tmp_path / "authority")
+    server = StandIn(authority.context("127.0.0.1"))
+    url = f"https://127.0.0.1:{server.port}"
+    with pytest.raises(GillieError, match="is not trusted"):
+        await desk.connect(kernel.app, url, server.token)
+    authority.trust(monkeypatch)
+    assert (await desk.connect(kernel.app, url, server.token))["state"] == "ok"
+    assert (await desk.picture(kernel.app, "camera.demo_camera")).media_type == "image/jpeg"
+    server.close()
 
 
 def test_addresses():

@@ -74,13 +74,17 @@ class StandIn:
 
     token = TOKEN
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.states = {e[0]: {"state": e[2], "attributes": {"friendly_name": e[1], **e[4]}} for e in ENTITIES}
         self.registry = {e[0]: {"ei": e[0], "pl": e[3], "di": e[0]} for e in ENTITIES if e[3]}
         self.calls, self.sign_ins, self.obeys, self.on_call = [], 0, True, lambda command: None
         self._followers, self._lock = [], threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.owner, self._server.handle_error = self, lambda request, address: None
+        if tls:
+            self._server.socket = tls.wrap_socket(
+                self._server.socket, server_side=True, do_handshake_on_connect=False
+            )
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
