@@ -25,6 +25,7 @@ TOPICS = (
     "limits",
     "search",
     "region",
+    "voice",
     "health",
 )
 

@@ -44,8 +44,8 @@ def _run(program, *arguments, given=b""):
 
 
 @cache
-def espeak(sentence):
-    return _run("espeak-ng", "-v", "en-us", "-s", "140", "--stdout", sentence)
+def espeak(sentence, voice="en-us"):
+    return _run("espeak-ng", "-v", voice, "-s", "140", "--stdout", sentence)
 
 
 def recorded(wav, recorder, folder):

@@ -26,9 +26,12 @@ RATE = 16_000
 _WINDOW, _FFT, _HOP = 30 * RATE, 400, 160  # samples
 _FRAME = 512  # samples that the detector judges at a time; the next two count such frames
 _LEAST_SPEECH, _MARGIN = 4, 16
+# Given its whole window, Whisper now and then passes over the last sentence in it.
+_MOST_FRAMES = 15 * RATE // _FRAME
 _LOOPING = 2.4  # a text that can be compressed by more repeats itself
 # Left to itself, Whisper writes either script. It goes on in that of what it is told came before.
-_BEFORE = {"<|zh|>": "这是普通话，用简体中文记录。"}
+_SIMPLIFIED = "这是普通话，用简体中文记录。"
+_ECHOES = ("普通话", "简体", "文记录")  # where it understands nothing, it says that again
 
 # Tokens spell each byte as a printable character.
 _PLAIN = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -55,20 +58,22 @@ class Model:
             features = ctranslate2.StorageView.from_array(self._spectrogram(window))
             encoded = self._whisper.encode(features)
             language = language or self._whisper.detect_language(encoded)[0][0][0]
-            pieces.append(self._words(encoded, language))
+            words = self._words(encoded, language, _SIMPLIFIED if language == "<|zh|>" else "")
+            echoed = language == "<|zh|>" and any(each in words for each in _ECHOES)
+            pieces.append(self._words(encoded, language, "") if echoed else words)
         return {"text": "".join(pieces).strip()}
 
     def _speech(self, samples: Samples) -> Iterator[Samples]:
-        """Without long pauses, and cut to Whisper's window where a word is least likely to be."""
+        """Without long pauses, and cut into pieces where a word is least likely to be."""
         frames = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
         self._detector.reset()
         chances = np.array([self._detector.process_samples(frame.tolist()) for frame in frames])
         if np.count_nonzero(chances > 0.5) < _LEAST_SPEECH:
             return
         frames = frames[_around(chances > 0.35, _MARGIN) > 0]
-        most = _WINDOW // _FRAME
-        while len(frames) > most:
-            cut = most // 2 + int(_around(frames[:most].std(axis=1), 4)[most // 2 : -4].argmin())
+        while len(frames) > _MOST_FRAMES:
+            first, last = _MOST_FRAMES // 2, min(_MOST_FRAMES, len(frames) - 4 * _MARGIN)
+            cut = first + int(_around(frames[: last + 4].std(axis=1), 4)[first:last].argmin())
             yield frames[:cut].ravel()
             frames = frames[cut:]
         yield frames.ravel()
@@ -80,8 +85,8 @@ class Model:
         levels = np.log10(np.maximum(self._filters @ power.T, 1e-10))
         return np.ascontiguousarray([(np.maximum(levels, levels.max() - 8) + 4) / 4], np.float32)
 
-    def _words(self, encoded: Any, language: str) -> str:
-        prompt = ["<|startofprev|>", *self._spelt(_BEFORE[language])] if language in _BEFORE else []
+    def _words(self, encoded: Any, language: str, before: str) -> str:
+        prompt = ["<|startofprev|>", *self._spelt(before)] if before else []
         prompt += ["<|startoftranscript|>", language, "<|transcribe|>", "<|notimestamps|>"]
         for no_repeats in (0, 3):
             [result] = self._whisper.generate(
