@@ -28,7 +28,6 @@ from gillie.core.tools import Tool
 from gillie.devices import tables as devices_tables
 from gillie.devices.tools import Abroad, everywhere
 from gillie.doctor import tables as doctor_tables
-from gillie.hands import pictures
 from gillie.hands import tools as hands
 from gillie.hands.browser import logins
 from gillie.hands.browser import tools as browser_tools
@@ -165,7 +164,7 @@ class App:
                 house,
                 mcp_tools.added(self.kit),
                 plugins_tools.added(self.kit),
-                pictures.added(self.kit, self.models.draw),
+                self._drawing,
             ],
         )
         self.sentinel = Sentinel(self.journal, toolbox, handles, scrub, abroad)
@@ -233,6 +232,15 @@ class App:
 
     def _sending(self) -> Sequence[Tool]:
         return self._channel_tools if channels_tables.any_paired(self.journal) else ()
+
+    @cached_property
+    def _picture_tools(self) -> Sequence[Tool]:
+        from gillie.hands import pictures
+
+        return [pictures.drawing_tool(self.kit, self.models.draw)]
+
+    def _drawing(self) -> Sequence[Tool]:
+        return self._picture_tools if self.config().models.images else ()
 
     def _channel_probes(self) -> list[Probe]:
         if not channels_tables.any_set_up(self.journal):

@@ -1,8 +1,7 @@
 """The `draw_picture` tool, which is there only while a model for images is set."""
 
 import base64
-from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from gillie.core.actions import Action, Kind, Risk
@@ -24,12 +23,7 @@ _CUES = r"(?i)\b(draw|paint|sketch|illustrat|picture|image|logo|poster)|画|图|
 Draw = Callable[[str, Labels, str, str], Awaitable[Image]]  # the last two: the conversation and the run
 
 
-def added(kit: Kit, draw: Draw) -> Callable[[], Sequence[Tool]]:
-    tools = cache(lambda: (_tool(kit, draw),))
-    return lambda: tools() if kit.config().models.images else ()
-
-
-def _tool(kit: Kit, draw: Draw) -> Tool:
+def drawing_tool(kit: Kit, draw: Draw) -> Tool:
     def describe(context: Context, prompt: str, path: str) -> Action:
         if not 0 < len(prompt.strip()) <= LONGEST_PROMPT:
             raise ToolError(f"Describe the picture in prompt, in at most {LONGEST_PROMPT:,} characters.")
