@@ -70,8 +70,12 @@ class Door:
         """Only failures count against the address, so a stranger behind it cannot lock a member out."""
         claim, store = self._claim(request, counted=True), self._office.store
         try:
-            _joined(await store.do(store.seat, claim.seat))  # before a stranger's body is read
-            body = await body_of(request)
+            length = request.headers.get("content-length", "")
+            if length.isdecimal() and float(length) <= _SMALL:
+                body = await body_of(request, _SMALL)
+            else:
+                _joined(await store.do(store.seat, claim.seat))  # before more of a stranger's body is read
+                body = await body_of(request)
             seat, key = _joined(await self._seat(claim))  # it may have been removed meanwhile
             claim.check(key, request, body)
         except Refusal:

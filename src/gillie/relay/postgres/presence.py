@@ -15,7 +15,7 @@ from gillie.relay.store import Outage
 if TYPE_CHECKING:
     from gillie.relay.postgres.store import PostgresStore
 
-_GATHER_SECONDS = 0.05  # between two writes, so that a busy instance writes many seats in each
+_GATHER_SECONDS = 0.1  # between two writes, so that a busy instance writes many seats in each
 _RETRY_SECONDS = 0.5
 
 

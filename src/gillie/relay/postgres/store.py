@@ -143,26 +143,22 @@ class PostgresStore(Store):
             self.copy("letters", "account, sender, size, recipient, number, expires, body", rows)
 
     def discard(self, recipient: str, ids: Sequence[int]) -> None:
-        with self._transaction():
-            self._rows(_HOLD.format("(SELECT account FROM seats WHERE seat = ?)"), recipient)
-            self._rows(
-                "DELETE FROM letters WHERE recipient = ? AND id = ANY(?::bigint[])", recipient, list(ids)
-            )
+        held = _HOLD.format("(SELECT account FROM seats WHERE seat = ?)")  # before any letter is touched
+        query = f"DELETE FROM letters WHERE account = ({held}) AND recipient = ? AND id = ANY(?::bigint[])"
+        self._rows(query, recipient, recipient, list(ids))
 
     def presence(self, now: Callable[[], float]) -> Presence:
         return SharedPresence(now, self)
 
     def announce(self, states: Sequence[State], seen: dict[str, int]) -> None:
-        with self._transaction():
-            self._rows("SET LOCAL synchronous_commit = off")
-            self._rows(
-                "INSERT INTO presence (instance, seat, waiting, until) "
-                "SELECT ?, * FROM unnest(?::text[], ?::boolean[], ?::float8[]) ON CONFLICT (seat, instance) "
-                "DO UPDATE SET waiting = excluded.waiting, until = excluded.until",
-                self.instance,
-                *map(list, zip(*states, strict=True)),
-            )
-            self.note_seen(seen)
+        self._rows(
+            "INSERT INTO presence (instance, seat, waiting, until) "
+            "SELECT ?, * FROM unnest(?::text[], ?::boolean[], ?::float8[]) ON CONFLICT (seat, instance) "
+            "DO UPDATE SET waiting = excluded.waiting, until = excluded.until",
+            self.instance,
+            *map(list, zip(*states, strict=True)),
+        )
+        self.note_seen(seen)
 
     def online_elsewhere(self, account: str, now: float) -> set[str]:
         query = (
