@@ -6,7 +6,9 @@ from gillie.channels.contract import Adapter
 from gillie.core.errors import NotFound
 
 KINDS = {
+    "telegram": "gillie.channels.telegram.adapter:Telegram",
     "matrix": "gillie.channels.matrix.adapter:Matrix",
+    "feishu": "gillie.channels.feishu.adapter:Feishu",
 }
 
 

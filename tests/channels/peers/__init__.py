@@ -1,6 +1,8 @@
 """The other end of each kind of channel. The contract suite runs against every one that is listed here."""
 
+from tests.channels.peers.feishu import FeishuPeer
 from tests.channels.peers.matrix import MatrixPeer
 from tests.channels.peers.plain import ChatPeer, LetterPeer
+from tests.channels.peers.telegram import TelegramPeer
 
-PEERS = [MatrixPeer, ChatPeer, LetterPeer]
+PEERS = [TelegramPeer, MatrixPeer, FeishuPeer, ChatPeer, LetterPeer]

@@ -1,0 +1,1 @@
+"""Feishu and Lark, through the Open Platform and its long connection."""
