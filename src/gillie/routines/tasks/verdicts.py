@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from gillie.agent.claims import NOTHING_CHANGED
 from gillie.agent.digest import Digest
 from gillie.core.actions import Outcome
-from gillie.core.events import Intent, Notice, Receipt
+from gillie.core.events import CallSent, Intent, Notice, Receipt
 from gillie.routines.events import Step, StepState, TaskState
 from gillie.routines.tasks.plans import OPEN, same
 from gillie.sentinel.claims import overlap
@@ -52,10 +52,11 @@ def rechecked(
     for index, step in reversed(list(enumerate(steps))):
         for each in reversed(list(map(digest, step.runs))):
             outcomes = {receipt.call: receipt.outcome for receipt in each.changes}
+            away = {sent.call for sent in each.all(CallSent)}
             for intent in reversed([i for i in each.all(Intent) if i.call in outcomes]):
                 last = not any(overlap(intent.action, other.action) for other in later)
                 due = step.state == "verified" and outcomes[intent.call] == Outcome.VERIFIED
-                if due and last and each.run.here and not holds(intent):
+                if due and last and each.run.here and intent.call not in away and not holds(intent):
                     detail = f"{intent.action.summary}: reading back no longer shows it."
                     checked[index] = step.model_copy(update={"state": "unverified", "detail": detail})
                 later.append(intent)
