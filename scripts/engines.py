@@ -35,6 +35,12 @@ def temporal_program():
     return shutil.which("temporal") or shutil.which("temporal", path=TOOLS / "temporal" / "bin")
 
 
+def _memory():
+    """A file system in memory, if it is roomy. On a disk, deleting many databases takes long."""
+    shared = Path("/dev/shm")
+    return shared if shared.is_dir() and shutil.disk_usage(shared).free > 4 * 10**9 else None
+
+
 class Server:
     """It keeps its port and its data over `stop` and `start`."""
 
@@ -79,7 +85,7 @@ class Postgres(Server):
         if not self._programs:
             raise Missing("PostgreSQL is not installed: install the package postgresql")
         self._temporary = folder is None
-        super().__init__(Path(folder or tempfile.mkdtemp(prefix="gillie-postgres-")))
+        super().__init__(Path(folder or tempfile.mkdtemp(prefix="gillie-postgres-", dir=_memory())))
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if getattr(os, "geteuid", lambda: 1)() == 0 else None

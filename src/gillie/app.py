@@ -58,7 +58,7 @@ from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.gate import Sentinel
 from gillie.sentinel.handles import Handles
 from gillie.sentinel.scrubbing import Scrubber
-from gillie.sentinel.toolbox import Toolbox
+from gillie.sentinel.toolbox import Supply, Toolbox
 from gillie.sentinel.vault import Vault
 from gillie.sources import credentials
 from gillie.sources import tables as sources_tables
@@ -104,6 +104,8 @@ PROJECTIONS = (
 class App:
     """One open home. Use it with `async with`."""
 
+    closed: tuple[Path, ...] = ()  # to every tool, besides the home
+
     def __init__(
         self,
         environment: Mapping[str, str] = os.environ,
@@ -115,9 +117,9 @@ class App:
         self.environment = environment
         self.home = Home.open(environment)
         self.config = Config(self.home, environment)
-        self.folders = RealFolders(self._workspace(), closed=[self.home.root])
-        self.journal = Journal(self.home, PROJECTIONS, now)
-        self.vault = Vault(self.home)
+        self.folders = RealFolders(self._workspace(), closed=[self.home.root, *self.closed])
+        self.journal = self._open_journal(now)
+        self.vault = self._open_vault()
         self.undo = undo.Undo(self.journal, self.folders, self.config)
         self.undo.lent = lambda path: labelling.labels_of(path, self.sources.all("health"))
         self.models = Models(self.config, self.vault, environment, self.home.root / "models", self._bill)
@@ -156,7 +158,8 @@ class App:
         ]
         offered.append(agent_tools.opener(lambda: self.sentinel.tools.values()))
         house = home_tools.added(self.kit)
-        toolbox = Toolbox(
+        toolbox = self._toolbox(
+            abroad,
             offered,
             [
                 abroad.supply,
@@ -359,6 +362,17 @@ class App:
             *operator_probes.probes(self.kit, visit),
             *home_probes.probes(self.kit, visit),
         ]
+
+    # A hosted brain has its own of these three.
+
+    def _open_journal(self, now: Callable[[], float]) -> Journal:
+        return Journal(self.home, PROJECTIONS, now)
+
+    def _open_vault(self) -> Vault:
+        return Vault(self.home)
+
+    def _toolbox(self, abroad: Abroad, own: Sequence[Tool], supplies: Sequence[Supply]) -> Toolbox:
+        return Toolbox(own, supplies)
 
     async def _settings_are_good(self) -> Finding:
         self.config()

@@ -182,6 +182,10 @@ class Runner:
             self._tasks[conversation] = asyncio.create_task(self._attend(conversation))
         return self._tasks[conversation]
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
     def has_alarm(self) -> bool:
         """Whether `start_all` has something to do only because time has passed."""
         now = self._journal.now()

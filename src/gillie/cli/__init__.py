@@ -80,6 +80,8 @@ COMMANDS = (
     ("serve", "serve:serve", "Run the daemon without opening the app."),
     ("service", "service:service", "Start Gillie when you log in."),
     ("relay", "relay:relay", "Run a meeting point for devices, which cannot read what they send."),
+    ("host", "hosting:host", "Run Gillie for a family or a team."),
+    ("worker", "hosting:worker", "Run hosted homes, as Temporal hands them out."),
     ("token", "serve:token", "Print the token for the app and the API."),
 )
 

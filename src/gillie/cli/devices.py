@@ -7,7 +7,17 @@ from typing import Literal
 import cyclopts
 
 from gillie.app import App
-from gillie.cli.terminal import JsonFlag, Progress, opened, print_json, print_list, tell, warn_of_no_daemon
+from gillie.cli.terminal import (
+    JsonFlag,
+    Progress,
+    agrees,
+    interactive,
+    opened,
+    print_json,
+    print_list,
+    tell,
+    warn_of_no_daemon,
+)
 from gillie.core.errors import GillieError
 from gillie.desk import actions, views
 from gillie.desk import devices as desk
@@ -32,6 +42,8 @@ async def invite(
     name: str = "",
     phone: bool = False,
     hands: bool = False,
+    brain: bool = False,
+    yes: bool = False,
     minutes: float = 15,
     json: JsonFlag = False,
 ) -> None:
@@ -49,11 +61,19 @@ async def invite(
         For the app on a phone.
     hands
         For a device that only lends its tools, and gets no conversation or memory.
+    brain
+        For a hosted brain, which works while your devices are off. Its operator can read what it gets.
+    yes
+        Agree to that without being asked.
     minutes
         How long the code lasts.
     """
-    if phone and hands:
-        raise GillieError("A code is for one kind of device: give --phone or --hands.")
+    if phone + hands + brain > 1:
+        raise GillieError("A code is for one kind of device: give --phone, --hands or --brain.")
+    if brain:
+        tell(desk.BRAIN_WARNING)
+        if not (yes or (interactive() and agrees("Invite it?"))):
+            raise GillieError("No brain was invited: if you agree to that, add --yes.")
     async with opened() as app:
         token = token or os.environ.get("GILLIE_RELAY_TOKEN", "")
         made = await app.devices.pairing.invite(
@@ -62,11 +82,12 @@ async def invite(
             token=token,
             name=name,
             minutes=minutes,
+            hosted=brain,
         )
         if json:
             print_json({"code": made.code, "id": made.seat, "expires": views.iso(app, made.expires)})
         else:
-            _show(made.code, phone, minutes)
+            _show(made.code, "brain" if brain else "phone" if phone else "", minutes)
         await _sync(app)
         if phone:
             warn_of_no_daemon(app)
@@ -215,6 +236,7 @@ async def _list(app: App, as_json: bool) -> None:
     rows = standing["devices"]
     for each in () if as_json else rows:
         notes = [each["trouble"], f"{each['to_come']:,} events to come" * bool(each["to_come"])]
+        notes += ["hosted, and sleeps until it is needed"] * each["hosted"]
         notes += ["sync is off"] * (each["kind"] == "computer" and not each["sync"])
         each["notes"] = "; ".join(filter(None, notes))
     print_list(rows, ("name", "kind", "state", "id", "notes"), as_json, UNPAIRED)
@@ -222,15 +244,12 @@ async def _list(app: App, as_json: bool) -> None:
         tell(standing["trouble"])
 
 
-def _show(code: str, phone: bool, minutes: float) -> None:
+def _show(code: str, kind: str, minutes: float) -> None:
     if sys.stderr.isatty():
         print(_drawn(desk.qr_code(code)), file=sys.stderr)
     print(code, flush=True)
-    how = (
-        "Scan or open that on the phone"
-        if phone
-        else "On the other device, run gillie device join with that code"
-    )
+    ways = {"phone": "Scan or open that on the phone", "brain": "Paste that on your operator's page"}
+    how = ways.get(kind, "On the other device, run gillie device join with that code")
     tell(f"{how}, within {minutes:g} minutes. It works once. Whoever has it becomes one of your devices.")
 
 

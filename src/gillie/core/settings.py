@@ -85,6 +85,7 @@ class ModelSettings(Record):
     images: ModelName = ""
     transcription: ModelName = ""
     speech: ModelName = ""
+    only: bool = False  # a routine or a specialist cannot name another model
     fallbacks: tuple[ModelName, ...] = ()
     window: Annotated[int, Field(ge=0)] = 0  # 0: ask the server, or look it up
     tool_calls: Literal["auto", "native", "constrained"] = "auto"
@@ -121,6 +122,7 @@ class PolicySettings(Record):
     rules: tuple[Rule, ...] = ()
     always_ask: tuple[str, ...] = ()
     always_allow: tuple[str, ...] = ()
+    confined: bool = False  # no yes opens the local network, or a way out of the sandbox
 
 
 class SearchSettings(Record):

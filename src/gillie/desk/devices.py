@@ -20,6 +20,11 @@ from gillie.models.setup import Setup
 LOOK_SECONDS = 0.1
 LOOK_ON_SECONDS = 20
 DAEMON_SECONDS = 30  # without progress, after which the daemon's exchange is no longer waited for
+BRAIN_WARNING = (
+    "A hosted brain is one of your computers, run by someone else. It gets your conversations, memory and "
+    "tasks, and its operator can read them. It can ask your devices to use their tools, under their own "
+    "rules, and can invite and revoke devices. Revoke it at any time to end that."
+)
 
 
 class _Loan(Record):
@@ -81,6 +86,7 @@ def _device(app: App, seat: str, seats: dict[str, Json] | None) -> Json:
         "id": seat,
         "name": member.name,
         "kind": member.kind,
+        "hosted": member.hosted,
         "state": "this" if this else state if member.active else "invited",
         "heard": link.heard and views.iso(app, link.heard),
         "sync": member.kind == "computer" and (app.config().devices.sync if this else link.sync),

@@ -51,9 +51,10 @@ class Asking:
         parts.exchange.before_sending.append(self.tend)
 
     def may_approve(self, member: Member) -> bool:
-        """For this device."""
+        """For this device. A hosted brain may only if its id is listed, since its operator could answer."""
         patterns = self._parts.settings().devices.approvers
-        named = any(each == member.seat or fnmatchcase(member.name, each.casefold()) for each in patterns)
+        fits = not member.hosted and any(fnmatchcase(member.name, each.casefold()) for each in patterns)
+        named = fits or member.seat in patterns
         return member.active and member.kind != "hands" and named
 
     def open(self) -> list[Approval]:

@@ -1,7 +1,7 @@
 """Calls that this device makes on others. Waiting for one is a record, so it outlasts a restart."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import NoReturn
 
 from gillie.core.actions import Outcome
@@ -30,6 +30,7 @@ class Calling:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._journal = parts, parts.journal
         self._db, self._roster = parts.journal.db, parts.roster
+        self.wake: Callable[[Member], Awaitable[None]] | None = None  # a device that sleeps between calls
         parts.exchange.handlers["word"] = ("computer", "hands"), self._hear
         parts.exchange.before_sending.append(self.tend)
 
@@ -58,6 +59,8 @@ class Calling:
         """`pieces` are letters that go before it."""
         post, reply = self._parts.post, self._journal.find(context.reply)
         assert reply
+        if self.wake:
+            await self.wake(member)
         if not (await post.seats()).get(member.seat, {}).get("online"):
             raise ToolError(f"Not sent: {member.name} is offline. Tell the owner, or try again later.")
         now, place = self._journal.now(), {"conversation": reply.conversation, "run": reply.run}

@@ -14,13 +14,14 @@ Heads = dict[str, int]
 
 LONGEST_NAME = 40
 
-_SHARED = {"seat", "invite", "kind", "by", "since", "card", "profile", "revoked"}
+_SHARED = {"seat", "invite", "kind", "hosted", "by", "since", "card", "profile", "revoked"}
 
 
 class Member(Record):
     seat: str
     invite: str
     kind: Kind
+    hosted: bool = False  # a computer that someone else runs
     by: str = ""
     since: Heads = Field(default_factory=dict)
     card: str = ""

@@ -21,6 +21,7 @@ from gillie.wire.relay import Turned, Unreachable
 
 MINUTES, MOST_MINUTES = 15, 1_440
 
+_BRAIN = "b"
 _MARK = "/#pair="
 _NO_CODE = "That is no pairing code: paste all of what gillie device invite printed."
 
@@ -44,18 +45,22 @@ class Pairing:
         token: str = "",
         name: str = "",
         minutes: float = MINUTES,
+        hosted: bool = False,
     ) -> Invited:
-        """The first invitation opens an account, with `token`, and gives this device its `name`."""
+        """The first invitation opens an account, with `token`, and gives this device its `name`.
+
+        Only a hosted brain takes a `hosted` code, and it takes no other, so none is invited unawares.
+        """
         if not 1 <= minutes <= MOST_MINUTES:
             raise GillieError(
                 f"A code lasts from 1 to {MOST_MINUTES:,} minutes: give a number in that range."
             )
         await self.have_account(relay, token, name)
-        me, secret = self._computer("invite"), kind[0] + new_id(26)
+        me, secret = self._computer("invite"), (_BRAIN if hosted else kind[0]) + new_id(26)
         made, expires = sealing.invitation(secret), self._journal.now() + minutes * 60
         shares = kind == "computer" and self._parts.settings().devices.sync
         member = _seat(made, kind).model_copy(
-            update={"by": me.seat, "since": self._journal.heads() if shares else {}}
+            update={"hosted": hosted, "by": me.seat, "since": self._journal.heads() if shares else {}}
         )
         welcome = sealing.lock(
             made.welcome, {"members": [e.record() for e in (*self._roster.members(), member)]}
@@ -68,8 +73,10 @@ class Pairing:
                 link.box, link.known, link.expires = sealing.box_key(made.box), {}, expires
         return Invited(self._roster.paired().relay + _MARK + secret, member.seat, expires)
 
-    async def join(self, code: str, name: str = "") -> Member:
+    async def join(self, code: str, name: str = "", *, hosted_at: str = "") -> Member:
+        """A hosted brain names the one relay that it works with."""
         relay, secret = _read_code(code)
+        _check_hosting(relay, secret, hosted_at)
         name, made = _own_name(name), sealing.invitation(secret)
         seat = _seat(made, "computer").seat
         if self._roster.pairing() and (self._roster.others() or self._roster.find(seat)):
@@ -147,7 +154,7 @@ class Pairing:
         await self._post.ask("close", {})
         self._end()
 
-    async def have_account(self, relay: str, token: str, name: str) -> None:
+    async def have_account(self, relay: str, token: str, name: str, *, hosted: bool = False) -> None:
         if pairing := self._roster.pairing():
             if relay and _address(relay) != pairing.relay:
                 raise GillieError(
@@ -159,7 +166,7 @@ class Pairing:
         if not relay:
             raise GillieError("The first invitation needs a relay: give its address with --relay.")
         relay, name, made = _address(relay), _own_name(name), sealing.invitation(new_id(26))
-        member = _seat(made, "computer")
+        member = _seat(made, "computer").model_copy(update={"hosted": hosted})
         own = self._keys_for(member.seat, made)
         fields = {"invite": member.invite, "key": sealing.signing_key(own.signing), "token": token}
         await self._post.relay(relay).ask(member.seat, made.signing, "signup", fields)
@@ -231,10 +238,21 @@ def _address(url: str) -> str:
     raise GillieError("That is no relay's address: give one such as https://relay.example.org.")
 
 
+def _check_hosting(relay: str, secret: str, hosted_at: str) -> None:
+    if not hosted_at and secret[0] == _BRAIN:
+        raise GillieError("That code is for a hosted brain: paste it on your operator's page.")
+    if hosted_at and secret[0] != _BRAIN:
+        raise GillieError(
+            "That code is for a device of your own: make one with gillie device invite --brain."
+        )
+    if hosted_at and relay != _address(hosted_at):
+        raise GillieError(f"This brain works only with the relay at {hosted_at}: pair your devices there.")
+
+
 def _read_code(code: str) -> tuple[str, str]:
     """As it was pasted, perhaps in quotes or over two lines."""
     relay, mark, secret = re.sub(r"[\s\u200b\ufeff]", "", code[:2_000]).strip("\"'<>“”‘’.").partition(_MARK)
-    if not (mark and re.fullmatch("[chp][0-9a-z]{26}", secret := secret.lower())):
+    if not (mark and re.fullmatch("[bchp][0-9a-z]{26}", secret := secret.lower())):
         raise GillieError(_NO_CODE)
     if secret[0] == "p":
         raise GillieError("That code is for a phone: open it in the phone's browser.")

@@ -186,4 +186,6 @@ def with_profile(member: Member, own: Keys, name: str, journal: str) -> Member:
 
 
 def _bare(told: Member) -> Member:
-    return Member(seat=told.seat, invite=told.invite, kind=told.kind, by=told.by, since=told.since)
+    return Member(
+        seat=told.seat, invite=told.invite, kind=told.kind, hosted=told.hosted, by=told.by, since=told.since
+    )

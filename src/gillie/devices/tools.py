@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 LIST = "list_tools"
 MOST_DESCRIBED = 12
+SEND_SECONDS = 120  # a sleeping device may have to be woken first
 LONGEST_ARGUMENTS = 1_000_000  # characters
 
 
@@ -45,6 +46,7 @@ class Abroad:
         self._journal, self._devices, self._labels_of = journal, devices, labels_of
         self._names: str | None = None
         self._tools: Sequence[Tool] = ()
+        self.has_files = True  # to send, and a workspace to receive them in
 
     def supply(self) -> Sequence[Tool]:
         if (names := tables.peers(self._journal)) != self._names:
@@ -52,17 +54,21 @@ class Abroad:
         return self._tools
 
     def redirect(self, tool: Tool, device: str) -> Tool:
-        if not is_lent(tool):
-            return tool
+        return self.stand_in(tool, lambda: device) if is_lent(tool) else tool
+
+    def stand_in(self, tool: Tool, device: Callable[[], str]) -> Tool:
+        """To a model it is the same tool, and it runs on that device."""
 
         async def function(context: Context, **arguments: Any) -> Result:
-            return await self._call(context, device, tool.name, arguments)
+            return await self._call(context, device(), tool.name, arguments)
 
         def describe(context: Context, **arguments: Any) -> Action:
-            return self._describe(context, device, tool.name, arguments)
+            return self._describe(context, device(), tool.name, arguments)
 
-        moved = Tool(function, describe, untouched=self._untouched, group=tool.group, labels=tool.labels)
-        vars(moved)["parameters"] = tool.parameters  # some tools have a schema and no signature
+        function.__name__ = tool.name
+        shown = {name: getattr(tool, name) for name in ("group", "listed", "labels")}
+        moved = Tool(function, describe, untouched=self._untouched, timeout=SEND_SECONDS, **shown)
+        vars(moved).update(parameters=tool.parameters, spec=tool.spec)  # some have a schema and no signature
         return moved
 
     def collect(self, call: str, *, last: bool = False) -> Returned | Wait | None:
@@ -86,10 +92,19 @@ class Abroad:
             f"Call a tool on another of the owner's devices: {', '.join(names)}. You are on "
             f"{self._devices().roster.me.name}. They have your tools, and {LIST} shows their others."
         )
+        caller = Tool(
+            on_device,
+            describe,
+            timeout=SEND_SECONDS,
+            description=said,
+            untouched=self._untouched,
+            cues=cues,
+            everywhere=True,
+        )
+        if not self.has_files:
+            return [caller]
         return [
-            Tool(
-                on_device, describe, description=said, untouched=self._untouched, cues=cues, everywhere=True
-            ),
+            caller,
             files.sender(lambda: self._devices().calling, self._labels_of, cues),
             files.receiver(self._journal),
             self._lister(),

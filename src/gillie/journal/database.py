@@ -2,7 +2,7 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,15 +40,20 @@ class Database:
     def __init__(self, path: Path, key: bytes | None = None) -> None:
         self.path = path
         self._durable: bool | None = None
+        self._halted: StorageError | None = None
+        # Where it is set, the file is only a cache, and this makes each commit last.
+        self.on_commit: Callable[[], None] | None = None
         try:
-            self._connection = _connect(path, key)
+            self.connection = _connect(path, key)
         except _STORAGE_FAULTS as error:
             raise self._explain(error) from error
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Run statements and give their rows."""
+        if self._halted:
+            raise self._halted.with_traceback(None)
         try:
-            return self._connection.execute(sql, values).fetchall()
+            return self.connection.execute(sql, values).fetchall()
         except UnicodeEncodeError:
             raise GillieError("That name is not valid text: type it again.") from None
         except _STORAGE_FAULTS as error:
@@ -65,10 +70,10 @@ class Database:
         Any commit survives a killed process. A durable one survives a power cut too, and so does
         everything committed before it.
         """
-        if self._connection.in_transaction:
+        if self.connection.in_transaction:
             yield
             return
-        if durable != self._durable:
+        if durable != self._durable and not self.on_commit:
             self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._durable = durable
         self.run("BEGIN IMMEDIATE")
@@ -76,8 +81,14 @@ class Database:
             yield
             self.run("COMMIT")
         finally:
-            if self._connection.in_transaction:
+            if self.connection.in_transaction:
                 self.run("ROLLBACK")
+        if self.on_commit:
+            self.on_commit()
+
+    def halt(self, error: StorageError) -> None:
+        """From now on, every statement raises this."""
+        self._halted = error
 
     @contextlib.contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -86,7 +97,7 @@ class Database:
         try:
             yield
         finally:
-            if self._connection.in_transaction:
+            if self.connection.in_transaction:
                 self.run("ROLLBACK")
 
     def copy_to(self, path: Path, key: bytes | None) -> None:
@@ -95,7 +106,7 @@ class Database:
         self.run("VACUUM INTO ?", (f"{path.as_uri()}?{cipher}",))
 
     def close(self) -> None:
-        self._connection.close()
+        self.connection.close()
 
     def _explain(self, error: apsw.Error) -> StorageError:
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):

@@ -55,7 +55,11 @@ class Journal:
     """Any number of processes may have one journal open. Each uses it from a single thread."""
 
     def __init__(
-        self, home: Home, projections: Sequence[Projection] = (), now: Callable[[], float] = time.time
+        self,
+        home: Home,
+        projections: Sequence[Projection] = (),
+        now: Callable[[], float] = time.time,
+        on_open: Callable[[Database], None] = lambda db: None,
     ) -> None:
         self.home, self.now = home, now
         self._projections = (_TRIMMING, *projections)  # first, since reading an event needs it
@@ -68,6 +72,7 @@ class Journal:
                 swapping.finish(home)
             self._seat = stack.enter_context(occupancy.seat(home))
             self.db = stack.enter_context(contextlib.closing(open_journal(home)))
+            on_open(self.db)
             migrate(self.db, before=self._back_up)
             self.device = self._this_device()
             self._rebuild_outdated()

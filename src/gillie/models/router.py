@@ -151,7 +151,8 @@ class Models:
 
     def line(self, role: Role, labels: Labels, model: str = "") -> list[str]:
         """The model to ask and its fallbacks. The labels allow each of them."""
-        settings, usual = self.settings(), model or self.name(role)
+        settings = self.settings()
+        usual = model if model and not settings.models.only else self.name(role)
         first = [usual] if routes.allows(settings, labels, usual) else routes.listed(settings, labels)[:1]
         if not first:
             raise routes.nowhere(settings, labels)

@@ -27,6 +27,7 @@ _CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
 REASONS = {
     "disabled": "This tool is turned off.",
     "off-limits": "That place is off limits.",
+    "confined": "Here, tools reach only the workspace and the public web.",
     "owners-field": "Passwords, PINs, card numbers and one-time codes are typed by the owner alone.",
     "rule": "One of your rules says so.",
     "always-ask": "You chose to be asked before every use of this tool.",
@@ -149,9 +150,17 @@ def _denial(action: Action, policy: Policy, matching: Sequence[Rule]) -> str:
         return "disabled"
     if any(effect.place == Place.OFF_LIMITS for effect in action.effects):
         return "off-limits"
+    if policy.owner.confined and any(map(_breaks_out, action.effects)):
+        return "confined"
     if action.spot and is_the_owners(action.spot):
         return "owners-field"
     return "rule" if any(rule.decision == Decision.DENY for rule in matching) else ""
+
+
+def _breaks_out(effect: Effect) -> bool:
+    if effect.kind in (Kind.FETCH, Kind.SEND, Kind.PAY):
+        return effect.place == Place.LOCAL_NETWORK
+    return effect.place != Place.WORKSPACE
 
 
 def _owners_word(action: Action, policy: Policy, matching: Sequence[Rule]) -> tuple[Decision | None, str]:

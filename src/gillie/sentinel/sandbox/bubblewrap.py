@@ -23,7 +23,7 @@ CERTIFICATE = "/run/gillie/ca.pem"
 HOME = "/run/gillie/home"  # where a lasting one appears
 START_SECONDS = 20
 
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Not all of /etc, which holds passwords and keys.
 _ETC = (
     *("alternatives", "fonts", "localtime", "mime.types", "os-release", "passwd", "group"),
@@ -126,12 +126,18 @@ def _base(rules: int, scratch_bytes: int = 2**20) -> list[str]:
     options += ["--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/dev/shm", "/tmp"):
         options += ["--size", str(scratch_bytes), "--tmpfs", scratch]
-    for path in map(Path, _SYSTEM):
-        options += ["--symlink", str(path.readlink()), str(path)] if path.is_symlink() else _read_only([path])
-    return options + _read_only([*(Path("/etc", name) for name in _ETC), *view.toolchain()])
+    return options + system()
 
 
-def _read_only(paths: Sequence[Path]) -> list[str]:
+def system() -> list[str]:
+    """The options that show the system's programs and Python, read-only."""
+    options = []
+    for path in map(Path, SYSTEM):
+        options += ["--symlink", str(path.readlink()), str(path)] if path.is_symlink() else read_only([path])
+    return options + read_only([*(Path("/etc", name) for name in _ETC), *view.toolchain()])
+
+
+def read_only(paths: Sequence[Path]) -> list[str]:
     return [part for path in paths for part in ("--ro-bind-try", str(path), str(path))]
 
 
@@ -140,7 +146,7 @@ def _mounts(launch: Launch) -> Iterator[str | Path]:
     for place in (CERTIFICATE, *_BUNDLES):
         yield from ("--ro-bind", launch.certificate, place)
     yield from ("--ro-bind", Path(__file__).with_name("hosts"), "/etc/hosts")
-    yield from _read_only(seen.readable)
+    yield from read_only(seen.readable)
     for path in seen.writable:
         yield from (
             ("--overlay-src", path, "--overlay", *layers[path], path) if layers else ("--bind", path, path)

@@ -279,6 +279,7 @@ export const kernel: typeof english = {
     "owners-field": "密码、PIN、卡号和验证码只能由你亲自输入。",
     "labels:gesture": "在那里输入或点击的内容，会以你的名义发给该网站或应用。",
     "disabled": "此工具已关闭。",
+    "confined": "在这里，工具只能访问工作区和公开网络。",
     "off-limits": "该位置禁止访问。",
     "always-ask": "你设置了每次使用此工具前都询问。",
     "always-allow": "你设置了始终允许此工具。",

@@ -1,0 +1,81 @@
+"""Commands for whoever runs Gillie for many people."""
+
+import logging
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import cyclopts
+
+from gillie.core.errors import GillieError
+from gillie.hosted.options import PREFIX, Options
+
+_FROM_VARIABLES = cyclopts.config.Env(PREFIX, command=False)
+
+worker = cyclopts.App(
+    name="worker", help="Run hosted homes, as Temporal hands them out.", config=_FROM_VARIABLES
+)
+host = cyclopts.App(name="host", help="Run Gillie for a family or a team.")
+
+
+@worker.default
+async def work(*, options: Annotated[Options, cyclopts.Parameter(name="*")]) -> None:
+    """Run hosted homes until interrupted.
+
+    GILLIE_HOSTED_DATABASE, GILLIE_HOSTED_KEY and GILLIE_MODEL must be set.
+    """
+    prepare()
+    from gillie.hosted.worker import serve
+
+    await serve(options, lambda: print("The worker is ready (Ctrl-C stops it).", flush=True))
+
+
+@host.command
+def key() -> None:
+    """Print a new master key, for GILLIE_HOSTED_KEY. Without it, no home opens."""
+    from gillie.home.recovery import RecoveryKey
+
+    print(RecoveryKey.new().text)
+
+
+@host.command
+async def sandboxes(
+    *,
+    data: Path,
+    host: str = "127.0.0.1",
+    port: int = 8752,
+    idle: Annotated[float, cyclopts.Parameter(validator=cyclopts.validators.Number(gte=1))] = 300,
+) -> None:
+    """Keep a workspace and a sandbox for each hosted home. GILLIE_HOSTED_SANDBOX_TOKEN must be set.
+
+    Parameters
+    ----------
+    data
+        The folder of all workspaces.
+    host
+        The address to listen on. Only workers need to reach it.
+    port
+        The port to listen on.
+    idle
+        Seconds after which the process of an unused sandbox ends.
+    """
+    prepare()
+    from gillie.hosted.options import sandbox_token
+    from gillie.hosted.sandboxes.service import serve
+
+    def announce(address: str) -> None:
+        print(f"The sandboxes are at {address} (Ctrl-C stops them).", flush=True)
+
+    await serve(data.expanduser().resolve(), host, port, sandbox_token(), idle, announce)
+
+
+def prepare() -> None:
+    if sys.platform == "win32":
+        raise GillieError("Hosting does not run on Windows: use Linux.")
+    if not all(map(find_spec, ("psycopg", "temporalio", "prometheus_client", "joserfc"))):
+        raise GillieError(
+            'Hosting needs the extra “hosted”: in Gillie\'s source folder, run `pip install ".[hosted]"`.'
+        )
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # a worker says itself what failed

@@ -1,0 +1,91 @@
+"""What can be asked of a home from outside. A crash can bring an order again, so each is safe to repeat."""
+
+import json
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from gillie.core.errors import GillieError, StorageError
+from gillie.core.events import MAIN
+from gillie.core.records import Json
+from gillie.core.values import frozen
+from gillie.desk import actions, approvals, devices, views
+from gillie.devices.members import Kind
+from gillie.hosted.brain import Brain
+
+NAME = "brain"
+SHOWN_RUNS = 20
+
+log = logging.getLogger(__name__)
+
+
+@frozen
+class Order:
+    brain: Brain
+    id: str
+    relay: str
+
+
+async def say(order: Order, text: str, by: str, key: str = "") -> Json:
+    return {"run": await actions.say(order.brain, MAIN, text, by, key=key or order.id)}
+
+
+async def answer(order: Order, approval: str, approved: bool, by: str) -> Json:
+    approvals.settle(order.brain, approval, approved, by=by)
+    return {}
+
+
+async def look(order: Order) -> Json:
+    """The latest of the main conversation, oldest first, and all that waits for a yes."""
+    brain = order.brain
+    runs = reversed(brain.conversations.runs(MAIN, limit=SHOWN_RUNS))
+    return {
+        "runs": [
+            views.outcome(brain, each.id) | views.run(brain, each, brain.conversations.events(each))
+            for each in runs
+        ],
+        "approvals": [views.approval(brain, each) for each in approvals.waiting(brain)],
+        "devices": (await devices.listed(brain, look=False))["devices"],
+        "spent": brain.spent_today(),
+    }
+
+
+async def join(order: Order, code: str) -> Json:
+    """Become one of the devices of whoever made the code."""
+    me = await order.brain.devices.pairing.join(code, NAME, hosted_at=order.relay)
+    return {"name": me.name}
+
+
+async def found(order: Order) -> Json:
+    """Open an account at the relay, for a home that has no computer of its own."""
+    pairing, token = order.brain.devices.pairing, os.environ.get("GILLIE_RELAY_TOKEN", "")
+    if order.brain.peers() is None:
+        await pairing.have_account(order.relay, token, NAME, hosted=True)
+    return {}
+
+
+async def invite(order: Order, kind: Kind) -> Json:
+    await found(order)
+    made = await order.brain.devices.pairing.invite(kind=kind)
+    return {"code": made.code, "expires": views.iso(order.brain, made.expires)}
+
+
+ORDERS: dict[str, Callable[..., Awaitable[Json]]] = {
+    each.__name__: each for each in (say, answer, look, join, found, invite)
+}
+
+
+async def obey(order: Order, sealed: bytes) -> bytes:
+    """`{result}`, or `{error}` with a sentence for whoever asked."""
+    said: Any = json.loads(order.brain.claim.key.open(f"order {order.id}", sealed))
+    try:
+        outcome: Json = {"result": await ORDERS[said["what"]](order, **said["fields"])}
+    except StorageError:
+        raise
+    except GillieError as error:
+        outcome = {"error": str(error)}
+    except Exception as error:  # or it would stand before all others for ever
+        log.exception("An order to home %s broke", order.brain.claim.home)
+        outcome = {"error": f"Gillie broke on a fault of its own ({type(error).__name__}): please report it."}
+    return json.dumps(outcome).encode()

@@ -1,0 +1,149 @@
+"""A home lives in PostgreSQL. A worker has only a copy."""
+
+import asyncio
+import contextlib
+import shutil
+import threading
+
+import pytest
+
+from gillie.core.errors import GillieError, StorageError
+from gillie.desk import memory
+from gillie.home.recovery import RecoveryKey
+from gillie.hosted.cache import Cache
+from gillie.hosted.claims import Claim, Superseded
+from gillie.hosted.keys import MasterKey
+from gillie.hosted.postgres import Postgres
+from gillie.journal import chain
+from gillie.journal.database import Database
+from tests.support.kernel import until
+from tests.support.scripted import Say, call
+
+PHRASE = "heliotrope-marmalade-4417"
+
+
+@contextlib.contextmanager
+def copy_in(local, home, cache):
+    local.database.run("UPDATE hosted.homes SET busy = true WHERE id = %s", (home,))
+    claim = Claim.take(local.database, home)
+    with (
+        Cache(local.folder / cache).opened(claim, claim.sizes()[0]) as opened,
+        contextlib.closing(Database(opened.journal, claim.key.recovery.for_journal)) as db,
+    ):
+        yield db
+
+
+def rows(db):
+    tables = db.run("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
+    return {name: db.run(f"SELECT * FROM {name}") for (name,) in tables}
+
+
+async def live_a_little(local, home, worker=None):
+    await local.say(
+        home, f"Remember {PHRASE}", call("remember", text=f"My word is {PHRASE}"), "Noted.", worker=worker
+    )
+    await local.say(home, "Remind me", call("remind", when="in 3 hours", text="tea"), "Set.", worker=worker)
+    await local.say(home, "What is my word?", call("recall", query="word"), "I know it.", worker=worker)
+
+
+async def test_a_copy_from_the_snapshot_and_the_tail_equals_the_one_that_lived_through_it(local, laptop):
+    await laptop.ask("Remember my street", call("remember", text="I live in Elm Street"), "Noted.")
+    home = await local.pair(laptop)
+    await live_a_little(local, home)
+    await local.exchange(home, laptop)
+    assert local.database.value("SELECT count(*) FROM hosted.changes") > 20
+
+    with copy_in(local, home, "one") as lived, copy_in(local, home, "new") as rebuilt:
+        assert rows(rebuilt) == rows(lived)
+        assert rebuilt.run("PRAGMA integrity_check") == [("ok",)]
+        assert not chain.verify(rebuilt).fault
+
+
+async def test_workers_take_turns_with_stale_copies_and_none_and_all_is_ciphertext(local):
+    home, one, two = local.homes.create(), local.new_worker("one"), local.new_worker("two")
+    await live_a_little(local, home, one)
+    await local.say(home, "second", worker=two)
+    await local.say(home, "third", worker=one)
+    assert PHRASE.encode() not in local.stored()
+    shutil.rmtree(local.folder / "one")
+    await local.say(home, "fourth")
+
+    seen = str(local.model.requests[-1])
+    assert all(word in seen for word in (PHRASE, "second", "third", "fourth"))
+    assert local.due(home) == pytest.approx(3 * 3600, abs=600)
+
+
+async def test_a_long_tail_gives_way_to_a_snapshot(local, monkeypatch):
+    home = local.homes.create()
+    await live_a_little(local, home)
+    monkeypatch.setattr("gillie.hosted.worker.SHORTEST_TAIL", 1)
+    monkeypatch.setattr("gillie.hosted.worker.TAIL_SHARE", 0)
+    await local.say(home, "once more")
+
+    assert local.database.value("SELECT count(*) FROM hosted.changes") == 0
+    await local.say(home, "and again", worker=local.new_worker("new"))
+    assert "once more" in str(local.model.requests[-1])
+
+
+async def test_a_worker_that_was_replaced_can_record_nothing_and_start_no_effect(local, laptop):
+    home, hold = await local.pair(laptop), threading.Event()
+    await laptop.connect()
+    local.model.say(
+        Say("I write.", [call("write_file", path="late.txt", content="x")], hold), "The other one."
+    )
+    local.homes.post(home, "say", text="Go", by="test")
+    late = asyncio.create_task(local.new_worker("late").advance(home))
+    await until(lambda: local.model.requests)
+    await local.settle(home)
+    hold.set()
+
+    with pytest.raises(Superseded):
+        await late
+    run = await local.last_run(home)
+    assert (run["reply"], run["receipts"]) == ("The other one.", [])
+    assert laptop.events("client.called") == []
+    assert local.database.value("SELECT sum(calls) FROM hosted.usage") == 2  # the money was spent
+
+
+async def test_what_is_forgotten_on_the_laptop_leaves_the_snapshot_and_the_tail(local, laptop):
+    home = await local.pair(laptop)
+    await laptop.ask("Note it", call("remember", text=f"My word is {PHRASE}"), "Noted.")
+    await local.exchange(home, laptop)
+    with copy_in(local, home, "before") as db:
+        assert PHRASE in str(rows(db))
+    memory.forget(laptop.app, laptop.notes.fact(PHRASE, "USER.md")["id"])
+    await local.exchange(home, laptop)
+
+    with copy_in(local, home, "after") as db:
+        assert PHRASE not in str(rows(db))
+    local.database.run("UPDATE hosted.homes SET busy = true")
+    claim = Claim.take(local.database, home)
+    assert PHRASE.encode() not in b"".join(claim.tail(claim.sizes()[0]))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM hosted.changes WHERE home = %(a)s AND seq = 3",
+        "UPDATE hosted.changes SET body = (SELECT body FROM hosted.changes WHERE home = %(b)s AND seq = 3) "
+        "WHERE home = %(a)s AND seq = 3",
+        "UPDATE hosted.homes SET key = (SELECT key FROM hosted.homes WHERE id = %(b)s) WHERE id = %(a)s",
+    ],
+)
+async def test_a_missing_row_or_another_homes_does_not_open(local, damage):
+    homes = {name: local.homes.create() for name in "ab"}
+    for home in homes.values():
+        await local.say(home, "Hello")
+    local.database.run(damage, homes)
+    local.database.run("UPDATE hosted.homes SET busy = true")
+
+    with pytest.raises(StorageError, match="does not open"):
+        await local.new_worker("new").advance(homes["a"])
+
+
+def test_another_master_key_is_refused(local):
+    with (
+        contextlib.closing(Postgres(local.url, MasterKey(RecoveryKey.new()))) as other,
+        pytest.raises(GillieError, match="not the key of this database"),
+    ):
+        other.migrate()
