@@ -8,13 +8,15 @@ if TYPE_CHECKING:
     from gillie.core.actions import Action, Effect
     from gillie.core.errors import ToolError
     from gillie.core.handles import Context
-    from gillie.core.plugins import Plugin
+    from gillie.core.plugins import Channel, ChannelMessage, Plugin
 
 __version__ = "0.1.0"
-__all__ = ["Action", "Context", "Effect", "Plugin", "ToolError", "__version__"]
+__all__ = ["Action", "Channel", "ChannelMessage", "Context", "Effect", "Plugin", "ToolError", "__version__"]
 
 _MODULES = {
     "Action": "actions",
+    "Channel": "plugins",
+    "ChannelMessage": "plugins",
     "Context": "handles",
     "Effect": "actions",
     "Plugin": "plugins",

@@ -221,11 +221,11 @@ class App:
 
     @cached_property
     def channels(self) -> "Channels":
+        from gillie.channels.kinds import Kinds
         from gillie.channels.service import Channels
 
-        return Channels(
-            self.journal, self.vault, self.outbox, self.config, self.runner, self.sentinel.approvals
-        )
+        parts = (self.journal, self.vault, self.outbox, self.config, self.runner, self.sentinel.approvals)
+        return Channels(*parts, Kinds(plugins_tools.channels(self.kit)))
 
     @cached_property
     def _channel_tools(self) -> Sequence[Tool]:

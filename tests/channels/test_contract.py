@@ -138,7 +138,9 @@ async def test_files_and_voice_notes_go_both_ways(talk, peer, kernel, monkeypatc
     assert [(kernel.workspace / each.attachments[0]).read_bytes() for each in stored] == [data, data]
     assert stored[0].attachments == ("attachments/scan.bin",)
     assert voice.text == "/stop hum audio/ogg"
-    await talk.ask("send it", call("send_file", path="attachments/scan.bin"), "Here.", hears="Done: Send you")
+    await talk.ask(
+        "send it", call("send_to_chat", path="attachments/scan.bin"), "Here.", hears="Done: Send you"
+    )
     assert [each.file for each in peer.seen() if each.file] == [data]
 
 

@@ -128,7 +128,7 @@ async def test_what_is_too_large_or_not_the_workspaces_is_refused(talk, peer, ke
     await talk.hears("may have 20 MB")
     (outside := kernel.outside / "tax.txt").write_text("private")
     kernel.put("key.txt", TOKEN)
-    calls = [call("send_file", path=str(outside)), call("send_file", path="key.txt")]
+    calls = [call("send_to_chat", path=str(outside)), call("send_to_chat", path="key.txt")]
     await talk.ask("send them", calls, "No luck.", hears="No luck.")
     assert not [each for each in peer.seen() if each.file]
 
@@ -136,9 +136,9 @@ async def test_what_is_too_large_or_not_the_workspaces_is_refused(talk, peer, ke
 async def test_removing_takes_the_secret_and_the_tool(talk):
     with pytest.raises(GillieError, match="connected already"):
         await desk.add(talk.app, talk.name, talk.peer.values, "second")
-    assert "send_file" in talk.app.sentinel.tools
+    assert "send_to_chat" in talk.app.sentinel.tools
     desk.remove(talk.app, talk.name)
-    assert ("send_file" in talk.app.sentinel.tools, dict(talk.app.vault.all())) == (False, {})
+    assert ("send_to_chat" in talk.app.sentinel.tools, dict(talk.app.vault.all())) == (False, {})
 
 
 def test_parts_fit_add_up_and_close_their_markup():

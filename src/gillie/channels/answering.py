@@ -9,7 +9,9 @@ from gillie.channels import wording
 from gillie.channels.contract import Address
 from gillie.channels.desk import Desk
 from gillie.channels.events import Link, Reported, Worded
+from gillie.channels.phrases import Say
 from gillie.channels.service import Channels
+from gillie.core.actions import Outcome
 from gillie.core.charters import whole
 from gillie.core.events import Event, ModelReplied, Notice, Receipt, RunEnded
 from gillie.core.labels import NO_LABELS
@@ -53,7 +55,7 @@ def ask(channels: Channels, link: Link, to: Address, approval: Approval, attende
     return channels.queue.put(
         link,
         to,
-        wording.card(approval, channels.may_approve(link)),
+        wording.card(approval, channels.may_approve(link), channels.say),
         _key(link, to, approval),
         labels=digest.labels if digest else NO_LABELS,
         sources=list(asked),
@@ -78,7 +80,7 @@ def _follow(channels: Channels, desk: Desk, route: Route) -> None:
         return
     digest = Digest(conversations, run)
     new = [each for each in digest.events if each.clock > route.through]
-    words, sources = _words(run, new, private=bool(to.person))
+    words, sources = _words(run, new, channels.say, private=bool(to.person))
     if sources:
         channels.queue.put(
             link, to, words, labels=digest.labels, sources=sources, conversation=run.conversation
@@ -93,10 +95,11 @@ def _follow(channels: Channels, desk: Desk, route: Route) -> None:
         channels.journal.append(Reported(run=run.id, through=through, over=run.ended is not None))
 
 
-def _words(run: Run, events: Sequence[Event], private: bool) -> tuple[Worded, list[str]]:
+def _words(run: Run, events: Sequence[Event], say: Say, private: bool) -> tuple[Worded, list[str]]:
     """With the events that they come from. A group gets the model's words, and nothing of the kernel's."""
     said, done, noted, asked = (dict[str, str]() for _ in range(4))
     choices: tuple[str, ...] = ()
+    went_well = set()
     for event in events:
         own = event.run == run.id
         match event.payload:
@@ -104,14 +107,16 @@ def _words(run: Run, events: Sequence[Event], private: bool) -> tuple[Worded, li
                 said[event.id] = message.text.strip()
             case Receipt(question=question) if private and own and question:
                 asked[event.id], choices = wording.question(question), question.choices
-            case Receipt() as receipt if private and (line := wording.receipt(receipt)):
+            case Receipt() as receipt if private and (line := wording.receipt(receipt, say)):
                 done[event.id] = line
+                if receipt.outcome in (Outcome.VERIFIED, Outcome.DONE):
+                    went_well.add(line)
             case Notice(text=text) | RunEnded(reason=text) if private and own and text:
-                noted[event.id] = text
+                noted[event.id] = say(text)
     lines = [*done.values()]
     if (more := len(lines) - MOST_RECEIPTS) > 0:  # what went wrong is not left out for what went well
-        lines.sort(key=lambda line: line.startswith(("Verified", "Done")))
-        lines[MOST_RECEIPTS:] = [f"And {more} more, which the app lists."]
+        lines.sort(key=lambda line: line in went_well)
+        lines[MOST_RECEIPTS:] = [say("And {} more, which the app lists.").format(more)]
     sections = ("\n".join(lines), *dict.fromkeys(noted.values()), *asked.values())
     words = Worded(
         text="\n\n".join(said.values()), plain="\n\n".join(filter(None, sections)), choices=choices

@@ -175,7 +175,8 @@ class Adapter(ABC):
     async def poll(self, cursor: str, seconds: float) -> Batch:
         """What came after the cursor, without Gillie's own, waiting up to so long for anything.
 
-        Returning is the proof of health, so return only after word from the service.
+        Returning is the proof of health, so return only after word from the service. Where the trait
+        `approves` is set, it is also called during a `fetch`, with the cursor that gave that message.
         """
 
     @abstractmethod

@@ -17,8 +17,8 @@ class Desk(Protocol):
     ) -> None:
         """In the main conversation, once for each key. The text is never taken for a control word."""
 
-    async def store(self, name: str, data: bytes) -> str:
-        """A new file in the workspace."""
+    async def store(self, name: str, data: bytes, labels: Labels) -> str:
+        """A new file in the workspace. Whatever reads it later gains these labels."""
 
     async def transcribe(self, audio: bytes, media_type: str) -> str: ...
 

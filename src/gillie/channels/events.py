@@ -86,7 +86,7 @@ class Worded(Payload):
     plain: str = ""  # the kernel's words, and whatever must be shown letter for letter
     title: str = ""
     approval: str = ""  # that it asks for
-    choices: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # of a question, or the words for yes and no
 
 
 class Addressed(Payload):

@@ -36,6 +36,9 @@ def note_fault(channels: Channels, link: Link, error: Exception) -> None:
 
 
 def finding(channels: Channels, link: Link) -> Finding:
+    if link.kind not in channels.kinds:
+        off = f"The plugin for {link.name} is off or cannot load: see gillie plugin list."
+        return Finding("failed", off, "unavailable")
     now = channels.journal.now()
     [(changed, polled, fault, detail, first, last)] = channels.journal.db.run(
         "SELECT changed, polled, fault, detail, first_conflict, last_conflict FROM channels WHERE id = ?",

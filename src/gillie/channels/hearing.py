@@ -1,6 +1,7 @@
 """Deciding whose message it is. Each is dealt with once, however often the service gives it."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gillie.channels.contract import Adapter, Incoming
@@ -9,7 +10,7 @@ from gillie.channels.events import Heard, Link
 from gillie.channels.groups import Groups
 from gillie.channels.owner import FromOwner
 from gillie.channels.service import Channels
-from gillie.channels.tables import PREFIX
+from gillie.channels.tables import PREFIX, is_done
 from gillie.core.events import MAIN
 from gillie.core.labels import PRIVATE, UNTRUSTED
 from gillie.core.records import well_formed
@@ -42,6 +43,18 @@ class Hearing:
         else:
             self._from_stranger(message, heard)
 
+    def hurry(self, messages: Sequence[Incoming]) -> None:
+        """While one of them takes long: the owner's stop and answers to requests do not wait for it."""
+        waiting: list[FromOwner] = []
+        for message in map(_cleaned, messages):
+            heard, people = self._heard(message), self._people
+            owner = message.proven and people.is_owner(self._link, message.sender)
+            private = message.private and not people.has_joined(self._link, message.chat)
+            if owner and private and message.kind in ("message", "press") and not self._is_done(heard):
+                each = self._from_owner(message, heard)
+                if not each.overtake(waiting):
+                    waiting.append(each)
+
     def _from_owner(self, message: Incoming, heard: Heard) -> FromOwner:
         heard = heard.model_copy(update={"person": message.sender})
         return FromOwner(self._channels, self._desk, self._link, self._adapter, message, heard)
@@ -52,7 +65,7 @@ class Hearing:
         return Heard(mark=mark, channel=self._link.id, chat=message.chat, person="", message=message.id)
 
     def _is_done(self, heard: Heard) -> bool:
-        done = self._journal.db.value("SELECT done FROM channel_heard WHERE mark = ?", (heard.mark,))
+        done = is_done(self._journal, heard.mark)
         return bool(done or self._channels.runner.conversations.run_of_message(MAIN, heard.mark))
 
     def _pairs(self, message: Incoming, heard: Heard) -> bool:

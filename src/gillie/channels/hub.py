@@ -20,6 +20,7 @@ class Hub:
     def __init__(self, channels: Channels, desk: Desk) -> None:
         self._channels, self._desk, self._journal = channels, desk, channels.journal
         self._lines: dict[int, asyncio.Task[None]] = {}  # by the position of the channel's settings
+        self._links: dict[int, Link] = {}
         self._answered, self._fault = -1, ""
 
     async def keep(self) -> None:
@@ -34,10 +35,15 @@ class Hub:
 
     async def _follow_settings(self) -> bool:
         wanted = {position for (position,) in self._journal.db.run("SELECT position FROM channels")}
-        await self._end(self._lines.keys() - wanted)
-        for position in wanted - self._lines.keys():
+        for position in wanted - self._links.keys():
             if found := self._journal.payload(position, ChannelSet):
-                self._lines[position] = asyncio.create_task(self._hold(found.link))
+                self._links[position] = found.link
+        self._links = {position: link for position, link in self._links.items() if position in wanted}
+        # A plugin's line ends as soon as the plugin is disabled.
+        able = {position for position, link in self._links.items() if link.kind in self._channels.kinds}
+        await self._end(self._lines.keys() - able)
+        for position in able - self._lines.keys():
+            self._lines[position] = asyncio.create_task(self._hold(self._links[position]))
         return bool(wanted)
 
     def _answer(self) -> None:

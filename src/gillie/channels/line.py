@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from gillie.channels import health
 from gillie.channels.contract import Adapter, Batch, Incoming, NotSent, Unauthorized, Unknown, Wait
@@ -20,6 +20,7 @@ HANG_SECONDS = 30.0  # beyond that, after which a poll is given up
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 60.0
 SIGNED_OUT_PAUSE = 900.0  # services lock an account that keeps sending a wrong secret
 LOOK_SECONDS = 1.0
+HURRY_SECONDS = 2.0  # between two looks past a message that takes long
 MOST_TRIES = 5  # for one incoming message, which must not hold up the others for ever
 # Both must have passed, so that a long sleep does not use up the tries.
 GIVE_UP_SECONDS, GIVE_UP_TRIES = 86_400, 20
@@ -56,13 +57,19 @@ class Line:
                 await asyncio.sleep(began + FIRST_PAUSE - loop.time())
             failures, seconds = 0, POLL_SECONDS
 
-    async def _poll(self, seconds: float) -> bool:
-        cursor = self._db.value("SELECT cursor FROM channels WHERE id = ?", (self._link.id,)) or ""
+    def _cursor(self) -> str:
+        return str(self._db.value("SELECT cursor FROM channels WHERE id = ?", (self._link.id,)) or "")
+
+    async def _ask(self, cursor: str, seconds: float) -> Batch:
         try:
             async with asyncio.timeout(seconds + HANG_SECONDS):
-                batch = await self._adapter.poll(cursor, seconds)
+                return await self._adapter.poll(cursor, seconds)
         except TimeoutError:
             raise NotSent(f"{self._adapter.title} does not answer: check the network.") from None
+
+    async def _poll(self, seconds: float) -> bool:
+        cursor = self._cursor()
+        batch = await self._ask(cursor, seconds)
         head = self._journal.head()
         await self._take(batch.messages)
         self._hearing.groups.feed()
@@ -74,7 +81,8 @@ class Line:
             key = message.chat, message.id
             patient = self._tries[key] < MOST_TRIES
             try:
-                await self._hearing.take(message, patient)
+                async with self._looking_past(message):
+                    await self._hearing.take(message, patient)
             except (StorageError, Unauthorized, Wait):
                 raise
             except Exception as error:
@@ -82,6 +90,29 @@ class Line:
                     self._tries[key] += 1
                     raise
                 self._channels.explain(self._link, error)  # which logs it, if it is a bug
+
+    @contextlib.asynccontextmanager
+    async def _looking_past(self, message: Incoming) -> AsyncIterator[None]:
+        """A download or a transcription can take minutes. Only in a chat does anyone wait for an answer."""
+        slow = message.attachments and self._adapter.traits.approves
+        looking = [asyncio.create_task(self._hurry())] if slow else []
+        try:
+            yield
+        finally:
+            for task in looking:
+                task.cancel()
+            await asyncio.gather(*looking, return_exceptions=True)
+
+    async def _hurry(self) -> None:
+        """From the old cursor, since a newer one lets the service drop what is not dealt with yet."""
+        while True:
+            await asyncio.sleep(HURRY_SECONDS)
+            try:
+                self._hearing.hurry((await self._ask(self._cursor(), 0)).messages)
+                health.note_poll(self._channels, self._link)
+            except Exception as error:
+                self._channels.explain(self._link, error)
+                await asyncio.sleep(_pause(error, 1))
 
     def _move(self, batch: Batch, journalled: bool) -> None:
         self._tries.clear()

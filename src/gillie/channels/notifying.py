@@ -39,7 +39,7 @@ async def carry(channels: Channels, events: Sequence[Event]) -> str:
 async def test(channels: Channels, link: Link) -> list[Entry]:
     if not (owners := channels.people.owners(link)):
         raise GillieError(f"Nobody is paired with {link.name} yet: run gillie channel pair {link.name}.")
-    words = Worded(plain=TEST, title="A test from Gillie")
+    words = Worded(plain=channels.say(TEST), title=channels.say("A test from Gillie"))
     queued = [channels.queue.put(link, Address(e.chat, e.sender), words, attended=True) for e in owners]
     return await _deliver(channels, link, queued)
 

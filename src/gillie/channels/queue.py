@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from gillie.channels import phrases
 from gillie.channels.contract import Address
 from gillie.channels.events import Addressed, Link, Worded
 from gillie.core.events import MAIN, Event
@@ -69,7 +70,9 @@ class Queue:
             if not to.person and (why or not labels <= UNTRUSTED):  # a group learns not even that
                 return ""
             if why:
-                words, labels = Worded(plain=f"There is a message for you in the app. {why}"), NO_LABELS
+                say = phrases.in_language(self._settings().channels.language)
+                instead = say("There is a message for you in the app. {}").format(why)
+                words, labels = Worded(plain=instead), NO_LABELS
             stored = self._journal.append(words, labels, sources, conversation=conversation)
             addressed = Addressed(
                 id=new_id(),

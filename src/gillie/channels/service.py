@@ -9,9 +9,10 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from fnmatch import fnmatchcase
 
 from gillie.agent.runner import Runner
-from gillie.channels import kinds
+from gillie.channels import phrases
 from gillie.channels.contract import Account, Adapter, NotSent
 from gillie.channels.events import ChannelRemoved, ChannelSet, Link
+from gillie.channels.kinds import Kinds
 from gillie.channels.people import People
 from gillie.channels.queue import Queue
 from gillie.channels.tables import PREFIX
@@ -43,10 +44,16 @@ class Channels:
         settings: Callable[[], Settings],
         runner: Runner,
         approvals: Approvals,
+        kinds: Kinds,
     ) -> None:
         self.journal, self.outbox, self.settings = journal, outbox, settings
         self.runner, self.approvals, self._vault = runner, approvals, vault
         self.people, self.queue = People(journal, settings), Queue(journal, settings)
+        self.kinds = kinds
+
+    @property
+    def say(self) -> phrases.Say:
+        return phrases.in_language(self.settings().channels.language)
 
     def all(self) -> list[Link]:
         events = self.journal.select("position IN (SELECT position FROM channels)")
@@ -66,7 +73,7 @@ class Channels:
         self, kind: str, values: Mapping[str, str], name: str = "", notify: bool | None = None
     ) -> Link:
         """Try it, and only then save it."""
-        adapter, name = kinds.load(kind), (name or kind).strip().lower()
+        adapter, name = self.kinds.load(kind), (name or kind).strip().lower()
         self._admit(name)
         options, secrets, account = await _tried(adapter, values)
         wanted = adapter.traits.notifies if notify is None else notify
@@ -85,7 +92,7 @@ class Channels:
 
     async def sign_in(self, link: Link, values: Mapping[str, str]) -> Link:
         """With its pairings and its place. The old secrets stay unless the new ones work."""
-        options, secrets, account = await _tried(kinds.load(link.kind), {**link.options, **values})
+        options, secrets, account = await _tried(self.kinds.load(link.kind), {**link.options, **values})
         if account.identity != link.identity:
             raise GillieError(f"That is another account than {link.identity}: add it as a new channel.")
         self._keep(link, secrets)
@@ -104,7 +111,7 @@ class Channels:
 
     @contextlib.asynccontextmanager
     async def opened(self, link: Link) -> AsyncIterator[Adapter]:
-        adapter = kinds.load(link.kind)({**link.options, **self._secrets(link)}, link.identity)
+        adapter = self.kinds.load(link.kind)({**link.options, **self._secrets(link)}, link.identity)
         try:
             yield adapter
         finally:
@@ -112,7 +119,10 @@ class Channels:
 
     def may_approve(self, link: Link) -> bool:
         listed = any(fnmatchcase(link.name, each) for each in self.settings().channels.approvers)
-        return listed and link.kind in kinds.KINDS and kinds.load(link.kind).traits.approves
+        return listed and self.can_approve(link)
+
+    def can_approve(self, link: Link) -> bool:
+        return link.kind in self.kinds and self.kinds.load(link.kind).traits.approves
 
     def explain(self, link: Link, error: Exception) -> str:
         return _explained(error, self._secrets(link))

@@ -63,6 +63,10 @@ def any_notified(journal: Journal) -> bool:
     return bool(journal.db.value("SELECT 1 FROM channel_owners JOIN channels ON id = channel WHERE notify"))
 
 
+def is_done(journal: Journal, mark: str) -> bool:
+    return bool(journal.db.value("SELECT done FROM channel_heard WHERE mark = ?", (mark,)))
+
+
 def _apply(db: Database, event: Event) -> None:
     match event.payload:
         case own.ChannelSet(link=link, cursor=cursor):

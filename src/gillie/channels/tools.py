@@ -5,7 +5,7 @@ import mimetypes
 from collections.abc import Callable
 from pathlib import Path
 
-from gillie.channels import answering, kinds
+from gillie.channels import answering
 from gillie.channels.contract import LARGEST_FILE, Address, ChannelError, File, Part, Unknown
 from gillie.channels.events import Link
 from gillie.channels.sending import Sender
@@ -32,7 +32,7 @@ def tools(
         )
 
     @tool(describe, timeout=150, posts=("chat", "routine", "task"), everywhere=True)
-    async def send_file(context: Context, path: str) -> Result:
+    async def send_to_chat(context: Context, path: str) -> Result:
         """Send the owner a file from the workspace, in their chat app."""
         file, (link, to) = _file(context, path), _recipient(channels, context)
         if why := channels.queue.barred(link, context.labels | labels_of(file) | PRIVATE):
@@ -51,7 +51,7 @@ def tools(
             raise ToolError(f"Not sent. {channels.explain(link, error)}") from None
         return Result(f"Sent on {link.name}.")
 
-    return (send_file,)
+    return (send_to_chat,)
 
 
 def _file(context: Context, path: str) -> Path:
@@ -72,7 +72,7 @@ def _recipient(channels: Channels, context: Context) -> tuple[Link, Address]:
     for link in sorted(channels.all(), key=lambda each: not each.notify) if not ways else ():
         ways += [(link, Address(each.chat, each.sender)) for each in channels.people.owners(link)]
     for link, to in ways:
-        carries = link.kind in kinds.KINDS and kinds.load(link.kind).traits.files
+        carries = link.kind in channels.kinds and channels.kinds.load(link.kind).traits.files
         if carries and channels.people.is_owner(link, to.person):
             return link, to
     raise ToolError("No file can be sent to where the owner is. Tell them where it lies instead.")

@@ -33,12 +33,14 @@ async def list_channels(*, json: JsonFlag = False) -> None:
 
 
 @channel.command
-def kinds(*, json: JsonFlag = False) -> None:
+async def kinds(*, json: JsonFlag = False) -> None:
     """List the kinds of channel, with the fields that each needs."""
+    async with opened() as app:
+        forms = desk.forms(app)
     if json:
-        print_json(desk.forms())
+        print_json(forms)
         return
-    for form in desk.forms():
+    for form in forms:
         print(form["kind"])
         for each in form["fields"]:
             marks = ", ".join(["secret"] * each["secret"] + ["optional"] * (not each["required"]))
@@ -56,8 +58,8 @@ async def add(kind: str, /, *fields: str, name: str = "", json: JsonFlag = False
     name
         What to call it, if not as its kind.
     """
-    values = _values(kind, fields)
     async with opened() as app:
+        values = _values(desk.form(app, kind), fields)
         _show_code(await desk.add(app, kind, values, name), json)
         terminal.warn_of_no_daemon(app)
 
@@ -67,7 +69,8 @@ async def login(name: str, /, *fields: str, json: JsonFlag = False) -> None:
     """Sign in again. Pairings stay, and so does the old secret unless the new one works."""
     async with opened() as app:
         link = app.channels.get(name)
-        _show(await desk.log_in(app, name, _values(link.kind, fields, link.options)), json, "Signed in.")
+        values = _values(desk.form(app, link.kind), fields, link.options)
+        _show(await desk.log_in(app, name, values), json, "Signed in.")
 
 
 @channel.command
@@ -90,6 +93,13 @@ async def notify(name: str, state: Literal["on", "off"], /, *, json: JsonFlag = 
     """Choose whether reminders, reports and other messages of the outbox go there."""
     async with opened() as app:
         _show(desk.set_notify(app, name, state == "on"), json, f"Notifications there are {state}.")
+
+
+@channel.command
+async def approvals(name: str, state: Literal["on", "off"], /, *, json: JsonFlag = False) -> None:
+    """Choose whether you may answer requests for a yes there."""
+    async with opened() as app:
+        _show(desk.set_approves(app, name, state == "on"), json, f"Approvals there are {state}.")
 
 
 @channel.command
@@ -149,8 +159,8 @@ async def feed(id: str, /, *, off: bool = False, json: JsonFlag = False) -> None
     _show(group, json, "It is a source no more." if off else f"It feeds the source {group['source']}.")
 
 
-def _values(kind: str, pairs: Sequence[str], known: Collection[str] = ()) -> dict[str, str]:
-    fields, split = desk.form(kind)["fields"], [each.partition("=") for each in pairs]
+def _values(form: Json, pairs: Sequence[str], known: Collection[str] = ()) -> dict[str, str]:
+    fields, split = form["fields"], [each.partition("=") for each in pairs]
     if not all(sign for _, sign, _ in split):
         raise GillieError("A field is written NAME=VALUE: gillie channel kinds lists them.")
     values, secrets = {name: value for name, _, value in split}, [e["name"] for e in fields if e["secret"]]

@@ -29,7 +29,7 @@ async def list_plugins(*, json: JsonFlag = False) -> None:
 
 @plugin.command
 async def enable(name: str, /, *, yes: bool = False, json: JsonFlag = False) -> None:
-    """Let a plugin add its tools. It is trusted code.
+    """Let a plugin add its tools or its channel. It is trusted code.
 
     Parameters
     ----------
@@ -45,7 +45,8 @@ async def enable(name: str, /, *, yes: bool = False, json: JsonFlag = False) -> 
     if json:
         print_json(row)
     else:
-        print(f"Enabled {name}, with {', '.join(row['tools'])}.")
+        added = [*row["tools"], *[f"the kind of channel {name}-plugin"] * bool(row["channel"])]
+        print(f"Enabled {name}, with {', '.join(added)}.")
 
 
 @plugin.command
@@ -71,6 +72,7 @@ def _described(row: Json, state: str = "") -> str:
         f"Hosts: {', '.join(row['hosts']) or 'none'}",
         f"Folders: {', '.join(row['folders']) or 'none'}",
         f"Its results are labelled: {', '.join(row['labels']) or 'not at all'}",
+        row["channel"] and f"Channel: {row['channel']}. Once you pair it, it can write to Gillie as you",
     ]
     lines = [row["about"], *declared] if row["token"] else []
     lines += [row.get("detail"), row.get("tools") and f"Tools: {', '.join(row['tools'])}"]

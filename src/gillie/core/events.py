@@ -359,6 +359,14 @@ class HandGiven(Payload):
     taken: bool
 
 
+class FileLabelled(Payload):
+    """A file that no call made has labels, as one has that the owner forwarded."""
+
+    type = "file.labelled"
+    path: str  # packed
+    labels: Labels
+
+
 class FilesChanged(Payload):
     """A part of that list. It belongs to no conversation, so reading one never pays for it."""
 

@@ -1,8 +1,9 @@
-"""How a Python package declares tools. This is public, so it can only grow."""
+"""How a Python package declares tools and a channel. This is public, so it can only grow."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Annotated, NamedTuple, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Annotated, ClassVar, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator
 
@@ -12,6 +13,7 @@ from gillie.core.labels import Label, Labels
 from gillie.core.records import Record
 
 F = TypeVar("F", bound=Callable[..., str | Awaitable[str]])
+C = TypeVar("C", bound="type[Channel]")
 
 
 class Declaration(Record):
@@ -23,6 +25,7 @@ class Declaration(Record):
     labels: tuple[Label, ...] = ()
     hosts: tuple[str, ...] = ()
     folders: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    channel: Annotated[str, Field(max_length=40)] = ""  # the name of the service that it connects
 
     @field_validator("hosts")
     @classmethod
@@ -46,6 +49,43 @@ class Declared(NamedTuple):
     verify: Callable[[Context, Action], bool] | None
 
 
+class ChannelMessage(Record):
+    """What someone wrote to Gillie in private."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: Annotated[str, Field(min_length=1)]  # the same whenever the service gives it again
+    sender: Annotated[str, Field(min_length=1)]  # the service's lasting id, never a name that anyone can take
+    text: str
+    quoted: str = ""  # what the sender quotes or forwards
+
+
+class Channel(ABC):
+    """A chat service. Raise `ToolError` where it is certain that nothing was sent."""
+
+    fields: ClassVar[Mapping[str, str]] = {}  # of the set-up form: each one's name and label
+    secrets: ClassVar[Mapping[str, str]] = {}  # the same, for those that go to the vault
+    longest: ClassVar[int] = 2_000  # characters of one message
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = values
+
+    @abstractmethod
+    async def check(self) -> str:
+        """Try the connection, and give the account to which the owner is to write."""
+
+    @abstractmethod
+    async def poll(self, cursor: str, seconds: float) -> tuple[Sequence[ChannelMessage], str]:
+        """What came after the cursor, oldest first, and the next cursor. It may wait so long for anything."""
+
+    @abstractmethod
+    async def send(self, to: str, text: str) -> None:
+        """Plain text, to a sender."""
+
+    async def close(self) -> None:  # noqa: B027
+        """End its connections."""
+
+
 class Plugin:
     """What a package's entry point in the group `gillie.plugins` names.
 
@@ -59,10 +99,12 @@ class Plugin:
         labels: Sequence[str] = (),
         hosts: Sequence[str] = (),
         folders: Sequence[str] = (),
+        channel: str = "",
     ) -> None:
-        given = {"about": about, "labels": labels, "hosts": hosts, "folders": folders}
+        given = {"about": about, "labels": labels, "hosts": hosts, "folders": folders, "channel": channel}
         self.declaration = Declaration.model_validate(given)
         self.declared: list[Declared] = []
+        self.channels: list[type[Channel]] = []
 
     def tool(
         self, describe: Callable[..., Action], *, verify: Callable[[Context, Action], bool] | None = None
@@ -74,3 +116,8 @@ class Plugin:
             return function
 
         return add
+
+    def channel(self, kind: C) -> C:
+        """Offer a subclass of `Channel`, for the service that the declaration names."""
+        self.channels.append(kind)
+        return kind

@@ -231,6 +231,7 @@ class DevicesSettings(Record):
 class ChannelsSettings(Record):
     approvers: tuple[str, ...] = ("*",)  # patterns for the names of those on which the owner may approve
     allowed: tuple[str, ...] = ()  # the only senders that can count as the owner; empty: any that paired
+    language: Literal["en", "zh"] = "en"  # of the kernel's fixed words there
 
 
 class Specialist(Record):

@@ -1,16 +1,18 @@
 """What the owner does through a channel goes the same ways as in the app."""
 
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 
 from gillie.app import App
-from gillie.channels import groups, kinds
+from gillie.channels import groups
 from gillie.channels.contract import Incoming
 from gillie.channels.events import Link
 from gillie.channels.hub import Hub
 from gillie.channels.people import Group
 from gillie.core.actions import Scope
+from gillie.core.changes import pack
 from gillie.core.charters import whole
-from gillie.core.events import MAIN
+from gillie.core.events import MAIN, FileLabelled
 from gillie.core.labels import Labels
 from gillie.core.words import brief
 from gillie.desk import actions, approvals, attachments
@@ -38,11 +40,14 @@ class ChannelDesk:
         )
         self._app.runner.start(MAIN)
 
-    async def store(self, name: str, data: bytes) -> str:
+    async def store(self, name: str, data: bytes, labels: Labels) -> str:
         async def chunks() -> AsyncIterator[bytes]:
             yield data
 
-        return self._app.folders.show(await attachments.store(self._app, name, chunks()))
+        path = await attachments.store(self._app, name, chunks())
+        if labels:
+            self._app.journal.append(FileLabelled(path=pack(path), labels=labels))
+        return self._app.folders.show(path)
 
     async def transcribe(self, audio: bytes, media_type: str) -> str:
         return await self._app.voice.transcribe(audio, media_type)
@@ -67,8 +72,9 @@ class ChannelDesk:
         from gillie.sources.messages import exports, live
         from gillie.sources.searching import key_of
 
-        app, service = self._app, kinds.load(link.kind).title
+        app, service = self._app, self._app.channels.kinds.load(link.kind).title
         chat, now = exports.Chat(key_of(group.id), service, group.name, "group"), app.journal.now()
+        own = {each.sender for each in app.channels.people.owners(link)}
         said = [
             exports.Said(
                 key=key_of(group.id, each.id),
@@ -79,12 +85,13 @@ class ChannelDesk:
                 version=0,
                 sender=brief(each.sender_name or each.sender),
                 who=f"{service}:{each.sender}",
-                text=groups.words(each),
+                # What the owner quotes must not count as the owner's promise.
+                text=groups.words(replace(each, quoted="") if each.sender in own else each),
                 mentions=tuple(f"{service}:{who}" for who in each.mentions),
                 reply_to=key_of(group.id, each.reply_to) if each.reply_to else None,
             )
             for each in messages
         ]
-        owners = [f"{service}:{each.sender}" for each in app.channels.people.owners(link)]
+        owners = [f"{service}:{sender}" for sender in sorted(own)]
         with app.sources.cache(source) as cache:
             live.store(cache, chat, owners, said, now)

@@ -5,25 +5,26 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from gillie.app import App
-from gillie.channels import health, kinds, notifying
+from gillie.channels import health, notifying
 from gillie.channels.contract import Incoming, Refused
 from gillie.channels.events import Link
 from gillie.channels.people import Group
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.records import Json
 from gillie.core.words import brief
+from gillie.desk.actions import configure
 from gillie.desk.channel_hub import ChannelDesk, source_of
 from gillie.desk.work import time
 from gillie.sources import places
 from gillie.sources.contract import Source
 
 
-def forms() -> list[Json]:
-    return list(map(form, kinds.KINDS))
+def forms(app: App) -> list[Json]:
+    return [form(app, each) for each in app.channels.kinds.names()]
 
 
-def form(kind: str) -> Json:
-    found = kinds.load(kind)
+def form(app: App, kind: str) -> Json:
+    found = app.channels.kinds.load(kind)
     fields = list(map(asdict, found.form))
     return {"kind": kind, "title": found.title, "fields": fields, "traits": asdict(found.traits)}
 
@@ -36,10 +37,12 @@ def view(app: App, link: Link) -> Json:
     channels, people = app.channels, app.channels.people
     found = health.finding(channels, link)
     return link.model_dump(exclude={"id"}) | {
+        "title": channels.kinds.load(link.kind).title if link.kind in channels.kinds else link.kind,
         "state": found.state,
         "detail": found.detail,
         "cause": found.cause,
         "polled": time(app, app.journal.db.value("SELECT polled FROM channels WHERE id = ?", (link.id,))),
+        "can_approve": channels.can_approve(link),
         "may_approve": channels.may_approve(link),
         "pairing": bool(people.open_code(link)),
         "paired": [
@@ -75,6 +78,18 @@ def unpair(app: App, name: str, sender: str = "") -> Json:
 
 def set_notify(app: App, name: str, notify: bool) -> Json:
     return view(app, app.channels.change(app.channels.get(name), notify=notify))
+
+
+def set_approves(app: App, name: str, wanted: bool) -> Json:
+    """To leave one out, the patterns give way to the names of the others."""
+    channels, link = app.channels, app.channels.get(name)
+    if wanted and not channels.can_approve(link):
+        raise GillieError(f"{link.name} does not prove who wrote, so it never approves: answer in the app.")
+    if wanted != channels.may_approve(link):
+        others = [each.name for each in channels.all() if each.id != link.id and channels.may_approve(each)]
+        names = [*app.config().channels.approvers, link.name] if wanted else others
+        configure(app.config, {"channels.approvers": names})
+    return view(app, link)
 
 
 def remove(app: App, name: str) -> None:

@@ -30,6 +30,7 @@ def _row(plugin: Installed) -> Json:
         "labels": sorted(said.carried) if said else [],
         "hosts": said.hosts if said else (),
         "folders": said.folders if said else (),
+        "channel": said.channel if said else "",
         "token": plugin.token if said else "",
     }
 

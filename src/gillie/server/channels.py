@@ -29,7 +29,8 @@ class New(Form):
 
 
 class Change(Record):
-    notify: StrictBool
+    notify: StrictBool | None = None
+    may_approve: StrictBool | None = None
 
 
 class Feed(Record):
@@ -38,7 +39,7 @@ class Feed(Record):
 
 @routes.add("GET", "/api/channel-kinds")
 async def channel_kinds(app: App, request: Request) -> Any:
-    return desk.forms()
+    return desk.forms(app)
 
 
 @routes.add("GET", "/api/channels")
@@ -54,7 +55,12 @@ async def add_channel(app: App, request: Request) -> Any:
 
 @routes.add("PATCH", "/api/channels/{name}")
 async def change_channel(app: App, request: Request) -> Any:
-    return desk.set_notify(app, request.path_params["name"], (await body(request, Change)).notify)
+    name, change = request.path_params["name"], await body(request, Change)
+    if change.may_approve is not None:
+        desk.set_approves(app, name, change.may_approve)
+    if change.notify is not None:
+        desk.set_notify(app, name, change.notify)
+    return desk.view(app, app.channels.get(name))
 
 
 @routes.add("DELETE", "/api/channels/{name}")

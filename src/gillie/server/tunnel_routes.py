@@ -43,6 +43,7 @@ GET calls/{call}/picture; GET files; GET mail/{id}; GET mail/{id}/attachment
 GET today; POST today/refine; POST today/interests; PUT items/{id}; POST items/{id}/draft
 POST items/{id}/reply
 GET work; GET when; GET spending; GET outbox; POST outbox/test; POST outbox/{id}/send
+POST channels/{name}/test
 GET todos; POST todos; PATCH todos/{id}; DELETE todos/{id}; POST todos/{id}/done; POST todos/{id}/snooze
 GET goals; POST goals; PATCH goals/{id}; PUT goals/{id}/milestones/{number}
 GET routines; POST routines/resume; GET routines/{id}; DELETE routines/{id}; POST routines/{id}/run
@@ -179,6 +180,11 @@ async def _sources(app: App, request: Request, endpoint: Endpoint) -> Response:
     )
 
 
+async def _channels(app: App, request: Request, endpoint: Endpoint) -> Response:
+    """Without what was typed into their forms."""
+    return await _narrowed(request, endpoint, lambda all_: [each | {"options": {}} for each in all_])
+
+
 async def _settings(app: App, request: Request, endpoint: Endpoint) -> Response:
     return await _narrowed(request, endpoint, lambda settings: {"devices": settings["devices"]})
 
@@ -215,5 +221,6 @@ GUARDED: dict[str, Guard] = {
     "GET files/preview": _file,
     "GET files/content": _file,
     "GET sources": _sources,
+    "GET channels": _channels,
     "GET settings": _settings,
 }

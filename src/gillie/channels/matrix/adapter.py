@@ -44,7 +44,9 @@ class Matrix(contract.Adapter):
         return Account(me, str((await self._as_it_stands())["next_batch"]), {"token": client.token})
 
     async def poll(self, cursor: str, seconds: float) -> Batch:
-        synced = await self._sync(since=cursor, timeout=int(seconds * 1000), filter=sync_filter())
+        # One that does not wait may repeat a cursor, which Synapse would answer from its cache.
+        wanted = sync_filter() if seconds else sync_filter(not_types=[new_id()])
+        synced = await self._sync(since=cursor, timeout=int(seconds * 1000), filter=wanted)
         return Batch(await self._rooms.read(synced, cursor), str(synced["next_batch"]))
 
     async def send(self, to: Address, part: Part) -> str:

@@ -3,14 +3,17 @@
 import asyncio
 import contextlib
 import importlib
+import inspect
 import json
 import logging
 import os
+import re
 import sys
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from gillie import children
-from gillie.core.plugins import Plugin
+from gillie.core.plugins import Channel, Plugin
 from gillie.core.records import well_formed
 from gillie.core.tools import Tool
 from gillie.hands.plugins import choices, finding
@@ -19,23 +22,46 @@ from gillie.hands.plugins.holding import Bounds, tool_of
 from gillie.home.folder import Home
 
 TRIAL_SECONDS = 30
+SHORTEST_MESSAGE = 100
 
 log = logging.getLogger(__name__)
 
 
-def tools_of(installed: Installed) -> tuple[Tool, ...]:
+class Offered(NamedTuple):
+    tools: tuple[Tool, ...]
+    channel: tuple[str, type[Channel]] | None  # with the name of its service
+
+
+def offered_by(installed: Installed) -> Offered:
     try:
         with contextlib.redirect_stdout(sys.stderr):  # what it prints must not get into --json
             plugin = _imported(installed)
         tools = tuple(tool_of(Bounds(installed.name, plugin.declaration), each) for each in plugin.declared)
+        channel = _channel(plugin)
     except Broken:
         raise
     except (Exception, SystemExit) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         raise Broken(well_formed(f"loading it raised {cause}")) from error
-    if len({tool.name for tool in tools}) != len(tools) or not tools:
+    if len({tool.name for tool in tools}) != len(tools) or not (tools or channel):
         raise Broken("two of its tools have one name" if tools else "it has no tools")
-    return tools
+    return Offered(tools, channel)
+
+
+def _channel(plugin: Plugin) -> tuple[str, type[Channel]] | None:
+    if len(plugin.channels) != bool(title := plugin.declaration.channel):
+        raise Broken("Plugin(channel=...) and one class under @plugin.channel must come together")
+    if not title:
+        return None
+    [made] = plugin.channels
+    if not (inspect.isclass(made) and issubclass(made, Channel)) or inspect.isabstract(made):
+        raise Broken("its channel should be a subclass of Channel with check, poll and send")
+    names = [*made.fields.keys(), *made.secrets.keys()]
+    if len(set(names)) != len(names) or not all(re.fullmatch(r"[a-z][a-z0-9_]*", each) for each in names):
+        raise Broken("its channel's fields should have different names, in lower case")
+    if made.longest < SHORTEST_MESSAGE:
+        raise Broken(f"its channel should take messages of {SHORTEST_MESSAGE} characters at least")
+    return title, made
 
 
 def _imported(installed: Installed) -> Plugin:
@@ -55,7 +81,7 @@ def _imported(installed: Installed) -> Plugin:
 class Loaded:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._tools: dict[tuple[str, str], tuple[Tool, ...]] = {}
+        self._offers: dict[tuple[str, str], Offered] = {}
         self._told: set[tuple[str, str]] = set()
         self._all: tuple[Tool, ...] = ()
 
@@ -65,19 +91,24 @@ class Loaded:
         wanted = [
             p for p in (finding.installed().values() if chosen else ()) if chosen.get(p.name) == p.token
         ]
-        tools = {(p.name, p.token): found for p in wanted if (found := self._load(p))}
-        if tools.keys() != self._tools.keys():
-            self._tools, self._all = tools, tuple(tool for each in tools.values() for tool in each)
+        offers = {(p.name, p.token): found for p in wanted if (found := self._load(p))}
+        if offers.keys() != self._offers.keys():
+            self._offers, self._all = offers, tuple(tool for each in offers.values() for tool in each.tools)
         return self._all
 
-    def _load(self, plugin: Installed) -> tuple[Tool, ...]:
+    def channels(self) -> dict[str, tuple[str, type[Channel]]]:
+        """By their kind."""
+        self.now()
+        return {f"{name}-plugin": each.channel for (name, _), each in self._offers.items() if each.channel}
+
+    def _load(self, plugin: Installed) -> Offered | None:
         try:
-            return self._tools.get((plugin.name, plugin.token)) or tools_of(plugin)
+            return self._offers.get((plugin.name, plugin.token)) or offered_by(plugin)
         except Broken as error:
             if (plugin.name, str(error)) not in self._told:
                 self._told.add((plugin.name, str(error)))
                 log.warning("The plugin %s is left out, because %s.", plugin.name, error)
-            return ()
+            return None
 
 
 async def trial(plugin: Installed, environment: Mapping[str, str]) -> list[str]:
@@ -109,7 +140,7 @@ def _try(name: str, token: str) -> list[str] | str:
     plugin = finding.installed().get(name)
     try:
         return (
-            [tool.name for tool in tools_of(plugin)]
+            [tool.name for tool in offered_by(plugin).tools]
             if plugin and plugin.token == token
             else "it changed just now"
         )

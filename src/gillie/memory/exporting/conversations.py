@@ -46,8 +46,10 @@ class Pages:
         yield f"# {self._plain(title)}\n"
         for event in events:
             match event.payload:
-                case OwnerMessage(text=text, attachments=attachments):
+                case OwnerMessage(text=text, attachments=attachments, quoted=quoted):
                     yield self._said("You", event.time, text)
+                    if quoted:
+                        yield self._said("Quoted or forwarded", event.time, quoted)
                     yield from (self._aside(f"Attached: {path}") for path in attachments)
                 case ModelReplied(message=message) if message.text.strip():
                     yield self._said(self._agent, event.time, message.text)

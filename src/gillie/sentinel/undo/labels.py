@@ -50,15 +50,15 @@ def marked(db: Database, change: FileChange, labels: Labels) -> FileChange:
 def follow(db: Database, change: FileChange) -> None:
     if change.source:
         _move(db, change.source, change.path, stays=change.source_stays)
-    _set(db, change.path, change.labels)
+    put(db, change.path, change.labels)
 
 
 def follow_back(db: Database, change: FileChange) -> None:
     if change.source:
         _move(db, change.path, change.source, stays=False)
-    _set(db, change.path, change.had)
+    put(db, change.path, change.had)
     if change.source:
-        _set(db, change.source, change.source_had)
+        put(db, change.source, change.source_had)
 
 
 def _range(packed: str) -> tuple[str, str]:
@@ -66,7 +66,7 @@ def _range(packed: str) -> tuple[str, str]:
     return start, start[:-1] + chr(ord(os.sep) + 1)
 
 
-def _set(db: Database, packed: str, labels: Labels) -> None:
+def put(db: Database, packed: str, labels: Labels) -> None:
     db.run(f"DELETE FROM file_labels WHERE {_ANY} AND path = ?", (key(packed),))
     for label in labels:
         db.run("INSERT INTO file_labels VALUES (?, ?)", (label.value, key(packed)))

@@ -6,6 +6,7 @@ from gillie.core.events import (
     CallChanged,
     CallUndone,
     Event,
+    FileLabelled,
     FilesChanged,
     FilesRestored,
     Receipt,
@@ -81,6 +82,8 @@ def _apply_to_files(db: Database, event: Event) -> None:
                     "REPLACE INTO unreversed_files VALUES (?, ?, ?, ?)",
                     (snapshot, change.path, event.position, change.reversible),
                 )
+        case FileLabelled(path=path, labels=given):
+            labels.put(db, path, given)
         case FilesRestored(snapshot=snapshot, changes=changes):
             for change in changes:
                 labels.follow_back(db, change)
@@ -90,10 +93,12 @@ def _apply_to_files(db: Database, event: Event) -> None:
             db.run("UPDATE undo_runs SET untold = untold + ? WHERE id = ?", (len(changes), event.run))
 
 
+_OF_FILES = (CallChanged, FileLabelled, FilesChanged, FilesRestored)
+
 PROJECTION = Projection(
     "undo",
     1,
     _SCHEMA,
-    (RunStarted, RunEnded, RunUndone, Receipt, CallUndone, CallChanged, FilesChanged, FilesRestored),
+    (RunStarted, RunEnded, RunUndone, Receipt, CallUndone, *_OF_FILES),
     _apply,
 )

@@ -28,6 +28,7 @@ LOCAL = {
     core.PauseSet.type: "",
     **dict.fromkeys((core.CallSent.type, core.CallHeard.type, "device.changed"), ""),
     core.CallChanged.type: "the snapshot for undoing a change to files stays behind",
+    core.FileLabelled.type: "",
     core.FilesChanged.type: "",
     core.FilesRestored.type: "",
     Learnt.type: "",
