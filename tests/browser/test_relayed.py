@@ -164,6 +164,7 @@ def test_no_page_is_a_dead_end_and_two_tabs_share_the_seat(gillie, code, phone, 
         "library": "About me",
         "library/skills": "in Gillie’s app on your computer",
         "settings/activity": "from the first tab",
+        "settings/channels": "open Settings › Channels on your computer",
         "settings/secrets": "in Gillie’s app on your computer",
         "settings": "In use",
     }.items():

@@ -82,7 +82,7 @@ export interface Question {
 
 export interface Payloads {
   "conversation.opened": { name: string };
-  "owner.message": { text: string; attachments: string[]; key: string };
+  "owner.message": { text: string; attachments: string[]; key: string; by?: string; quoted?: string };
   "run.started": unknown;
   "run.briefed": { text: string; note: string };
   "run.waiting": { until: number | null };

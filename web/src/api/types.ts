@@ -97,6 +97,7 @@ export interface Settings {
   limits: Limits;
   memory: { learn: boolean };
   backups: { daily: boolean };
+  channels: { language: "en" | "zh" };
   devices: { sync: boolean; approvers: string[]; phone_warnings: boolean };
   browser: { program: string; window: boolean; idle_minutes: number };
   retention: { tool_results_days: number; screenshots_days: number; caches_days: number };

@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import type { Question } from "../api/events.ts";
-import { t } from "../i18n/index.ts";
+import { lookUp, t } from "../i18n/index.ts";
 import { agentName } from "../state/daemon.ts";
 import type { Live } from "../state/timeline.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
+import { Exact } from "../ui/Exact.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { Busy } from "../ui/Note.tsx";
@@ -11,9 +12,32 @@ import { Listen } from "../voice/Listen.tsx";
 
 export const fileName = (path: string) => path.split(/[\\/]/).at(-1)!;
 
-export function OwnerMessage({ text, files, pending }: { text: string; files: string[]; pending?: string }) {
+interface Said {
+  text: string;
+  files: string[];
+  pending?: string;
+  by?: string;
+  quoted?: string;
+}
+
+/** Nothing for the app, on a computer or on a phone, which is where the owner is now. */
+function origin(by: string): string {
+  if (/^(app|phone|device|$)(:|$)/.test(by)) return "";
+  return lookUp(t().call.authority.places, by) ?? t().chat.via(by);
+}
+
+export function OwnerMessage({ text, files, pending, by = "", quoted }: Said) {
+  const note = pending || origin(by);
   return (
     <article class={pending ? "owner pending" : "owner"}>
+      {quoted && (
+        <figure class="forwarded">
+          <figcaption>{t().chat.quoted}</figcaption>
+          <blockquote dir="auto" tabIndex={0}>
+            <Exact text={quoted} />
+          </blockquote>
+        </figure>
+      )}
       <span class="unseen">{t().chat.youSaid}</span>
       {text && <p class="bubble" dir="auto">{text}</p>}
       {files.length > 0 && (
@@ -26,7 +50,7 @@ export function OwnerMessage({ text, files, pending }: { text: string; files: st
           ))}
         </ul>
       )}
-      {pending && <p class="hint">{pending}</p>}
+      {note && <p class="hint">{note}</p>}
     </article>
   );
 }

@@ -149,6 +149,8 @@ function showEvent(event: JournalEvent, latest: boolean) {
         <OwnerMessage
           text={event.data.text === HANDED_BACK ? t().call.handedBack : event.data.text}
           files={event.data.attachments.map(fileName)}
+          by={event.data.by}
+          quoted={event.data.quoted}
         />
       );
     case "model.replied":

@@ -8,7 +8,7 @@ import { Test } from "./Notifications.tsx";
 import { Push } from "./Push.tsx";
 import { Languages } from "./Region.tsx";
 
-export const RELAYED_TOPICS = ["activity", "recipients", "devices"];
+export const RELAYED_TOPICS = ["activity", "recipients", "devices", "channels"];
 
 export function RelayedOverview({ children }: { children: ComponentChildren }) {
   const { ThisPhone } = relayViews.value!;

@@ -16,6 +16,7 @@ import { Await, Problem } from "../ui/Note.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Activity } from "./Activity.tsx";
 import { Brief } from "./Brief.tsx";
+import { Channels } from "./channels/Channels.tsx";
 import { Connections } from "./connections/Connections.tsx";
 import { connectionView } from "./connections/views.tsx";
 import { Data } from "./data/Data.tsx";
@@ -49,6 +50,7 @@ type Body = ComponentType<{ settings: Settings }>;
 const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   model: { icon: "chip", Body: Models },
   connections: { icon: "link", Body: Connections },
+  channels: { icon: "chat", Body: Channels },
   devices: { icon: "computer", Body: Devices },
   brief: { icon: "sun", Body: Brief },
   permissions: { icon: "shield", Body: Permissions },

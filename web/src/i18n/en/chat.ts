@@ -35,6 +35,8 @@ export const chat = {
   chat: {
     transcript: "Conversation",
     youSaid: "You said:",
+    via: (channel: string) => `Through ${channel}`,
+    quoted: "Quoted or forwarded · not your words",
     agentSaid: (name: string) => `${name} said:`,
     reasoning: "Reasoning",
     working: "Working…",

@@ -92,6 +92,7 @@ export const kernel = {
     home_act: { name: "Act in the home", about: "Locks, doors, alarms and heat always ask" },
     home_camera: { name: "Look through a camera", about: "One picture, as it is now" },
     on_device: { name: "Call on another device", about: "Which decides by its own rules" },
+    send_to_chat: { name: "Send you a file", about: "From the workspace, in your chat app" },
     send_file: { name: "Send a file to a device", about: "Into its workspace, overwriting nothing" },
     receive_file: { name: "Receive a file", about: "From another of your devices" },
     list_tools: { name: "List tools", about: "For another of your devices" },

@@ -1,7 +1,7 @@
 // Loaded with the Plugins page, and not at first.
 
 export const plugins = {
-  about: "A plugin is a Python package that adds tools. None of it runs until you enable it.",
+  about: "A plugin is a Python package that adds tools or a channel. None of it runs until you enable it.",
   empty: "No plugin is installed. Install one in Gillie’s Python with `pip`, and it shows up here.",
   states: {
     off: "Off",
@@ -22,6 +22,8 @@ export const plugins = {
   none: "None",
   unlabelled: "nothing sensitive",
   tools: "Tools",
+  channel: "Channel",
+  speaks: (service: string) => `${service}. Once you pair it, it can write to Gillie as you.`,
   enable: "Enable",
   question: (name: string) => `Enable ${name}?`,
   trusted:

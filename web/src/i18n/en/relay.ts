@@ -56,6 +56,8 @@ export const relay = {
     unpairIt: "Unpair",
   },
   elsewhere: {
+    channels:
+      "Here you can see how each stands, and send a test. To add, pair or change one, open Settings › Channels on your computer.",
     page: "This is done in Gillie’s app on your computer, not on a phone that came through the relay.",
     approval: "This phone may not answer for this computer. Answer there.",
     warning:

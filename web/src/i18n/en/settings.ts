@@ -3,6 +3,7 @@ export const settings = {
     topics: {
       model: { name: "Model", about: "What Gillie thinks with" },
       connections: { name: "Connections", about: "Mail, calendars, contacts and more" },
+      channels: { name: "Channels", about: "Chat apps, and its own address and number" },
       devices: { name: "Devices", about: "One Gillie on your computers and phones" },
       brief: { name: "Daily brief", about: "When it comes, how long it is, and your names" },
       permissions: { name: "Permissions", about: "What it may do without asking" },

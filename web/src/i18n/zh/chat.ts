@@ -27,6 +27,8 @@ export const chat: typeof english = {
   chat: {
     transcript: "对话内容",
     youSaid: "你说：",
+    via: (channel) => `来自 ${channel}`,
+    quoted: "引用或转发的内容 · 不是你的话",
     agentSaid: (name) => `${name} 说：`,
     reasoning: "思考过程",
     working: "正在处理…",

@@ -84,6 +84,7 @@ export const kernel: typeof english = {
     home_act: { name: "操作家里的设备", about: "门锁、门、报警和冷暖设备每次都会询问" },
     home_camera: { name: "查看摄像头", about: "此刻的一张画面" },
     on_device: { name: "调用其他设备", about: "由那台设备按自己的规则决定" },
+    send_to_chat: { name: "把文件发给你", about: "从工作区发到你的聊天应用" },
     send_file: { name: "把文件发给设备", about: "存入它的工作区，不覆盖任何文件" },
     receive_file: { name: "接收文件", about: "来自你的另一台设备" },
     list_tools: { name: "列出工具", about: "供你的另一台设备查看" },

@@ -54,6 +54,7 @@ export const relay: typeof en = {
     unpairIt: "解除配对",
   },
   elsewhere: {
+    channels: "这里可以查看各渠道的状态并发送测试。要添加、配对或更改，请在电脑上打开“设置 → 渠道”。",
     page: "这项操作需要在电脑上的 Gillie 应用中完成，经中继连接的手机不能进行。",
     approval: "这部手机无权替这台电脑作答。请到电脑上答复。",
     warning: "这项操作带有警告，请在电脑上批准。打开设置 `devices.phone_warnings` 后，手机也可以批准。",

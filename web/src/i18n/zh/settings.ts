@@ -5,6 +5,7 @@ export const settings: typeof english = {
     topics: {
       model: { name: "模型", about: "Gillie 用什么思考" },
       connections: { name: "连接", about: "邮件、日历、联系人等" },
+      channels: { name: "渠道", about: "聊天应用，以及它自己的邮箱和号码" },
       devices: { name: "设备", about: "让电脑和手机共用一个 Gillie" },
       brief: { name: "每日简报", about: "何时送达、篇幅，以及你的称呼" },
       permissions: { name: "权限", about: "哪些事不必问你" },

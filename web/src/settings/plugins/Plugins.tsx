@@ -18,6 +18,7 @@ interface Plugin {
   labels: (keyof typeof en.labels)[];
   hosts: string[];
   folders: string[];
+  channel: string;
   /** Empty where its declaration cannot be read. */
   token: string;
   state: keyof typeof en.states;
@@ -94,7 +95,7 @@ function Entry({ plugin, reload }: { plugin: Plugin; reload(): Promise<void> }) 
   );
 }
 
-function Declaration({ plugin: { about, hosts, folders, labels, tools } }: { plugin: Plugin }) {
+function Declaration({ plugin: { about, hosts, folders, labels, channel, tools } }: { plugin: Plugin }) {
   const words = p();
   const listed = (parts: string[], none = words.none) => <Exact text={words.listed(parts) || none} />;
   return (
@@ -110,6 +111,7 @@ function Declaration({ plugin: { about, hosts, folders, labels, tools } }: { plu
         <Fact name={words.results}>
           {listed(labels.map((label) => words.labels[label]), words.unlabelled)}
         </Fact>
+        {channel && <Fact name={words.channel}>{listed([words.speaks(channel)])}</Fact>}
         {tools.length > 0 && <Fact name={words.tools}>{listed(tools)}</Fact>}
       </dl>
     </>
