@@ -45,7 +45,7 @@ async def test_the_owner_pairs_and_strangers_get_nothing(unpaired, peer, kernel,
     assert [(e.payload.text, e.payload.by) for e in kernel.events("owner.message")] == [("hi", peer.kind)]
     assert [each["sender"] for each in talk.view()["paired"]] == [peer.senders["owner"]]
     assert [each["state"] for each in await desk.test(talk.app, talk.name)] == ["delivered"]
-    typed = [each["name"] for each in desk.form(peer.kind)["fields"] if each["secret"]]
+    typed = [each["name"] for each in desk.form(talk.app, peer.kind)["fields"] if each["secret"]]
     secrets = [each.value for each in vault.all().values()]
     secrets += [form[name] for form in (peer.values, peer.wrong) for name in typed if form.get(name)]
     shown = repr(

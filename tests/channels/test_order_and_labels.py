@@ -16,11 +16,9 @@ from gillie.memory.search.tables import MESSAGES
 from gillie.models.voice.service import Voice
 from gillie.sentinel.undo import tables as undo_tables
 from gillie.sources.messages import reading
-from tests.channels.peers.matrix import MatrixPeer
-from tests.channels.peers.plain import ChatPeer
+from tests.channels.peers import PEERS
 from tests.support.scripted import call
 
-both = pytest.mark.parametrize("peer", [ChatPeer, MatrixPeer], indirect=True)
 pytestmark = pytest.mark.timeout(400)
 
 
@@ -44,7 +42,7 @@ async def joined(talk):
     return group
 
 
-@both
+@pytest.mark.parametrize("peer", [e for e in PEERS if e.traits.approves and e.traits.files], indirect=True)
 async def test_a_yes_and_a_stop_do_not_wait_for_a_voice_note(talk, peer, kernel, slow_voice):
     """Fault 4.2."""
     began, may_end = slow_voice
