@@ -13,6 +13,7 @@ from gillie.channels.feishu.reading import Reader
 from gillie.core.records import new_id
 
 MOST_CHATS = 20  # private ones, the latest, whose history is read on connecting
+GLANCE_SECONDS = 0.1
 REMEMBERED = 2_000  # ids. The hub knows what it has journalled, but not what a group merely said
 
 
@@ -26,13 +27,13 @@ class Listener:
     def __init__(self, client: Client, reader: Reader) -> None:
         self._client, self._reader = client, reader
         self._connection: Connection | None = None
-        self._given: tuple[Batch, Frame | None] | None = None
+        self._given: tuple[Batch, list[Frame]] | None = None
         self._done: deque[str] = deque(maxlen=REMEMBERED)
 
     async def poll(self, cursor: str, seconds: float) -> Batch:
-        if self._given and self._given[0].cursor != cursor:
-            return self._given[0]
         try:
+            if self._given and self._given[0].cursor != cursor:
+                return await self._again(cursor, *self._given)
             await self._acknowledge()
             return await self._next(cursor, seconds)
         except BaseException:
@@ -46,10 +47,20 @@ class Listener:
 
     async def _acknowledge(self) -> None:
         if self._given:
-            (batch, frame), self._given = self._given, None
+            (batch, frames), self._given = self._given, None
             self._done += (each.id for each in batch.messages)
-            if frame and self._connection:
-                await self._connection.acknowledge(frame)
+            for frame in frames:
+                if self._connection:
+                    await self._connection.acknowledge(frame)
+
+    async def _again(self, cursor: str, batch: Batch, frames: list[Frame]) -> Batch:
+        """With what was pushed meanwhile, which may be a stop that the hub is looking for."""
+        while self._connection and (frame := await self._connection.event(GLANCE_SECONDS)):
+            message = await self._reader.event(frame.payload)
+            new = [message] if message and all(each.id != message.id for each in batch.messages) else []
+            frames = [*frames, frame]
+            batch = self._give(cursor, [*batch.messages, *new], frames)
+        return batch
 
     async def _next(self, cursor: str, seconds: float) -> Batch:
         if not self._connection:
@@ -57,11 +68,11 @@ class Listener:
             self._connection = Connection()
             await self._connection.open(self._client)
             if missed := await self._missed(cursor):
-                return self._give(cursor, missed, None)
+                return self._give(cursor, missed, [])
         if not (frame := await self._connection.event(seconds)):
             return Batch((), cursor)
         message = await self._reader.event(frame.payload)
-        return self._give(cursor, [message] if message else [], frame)
+        return self._give(cursor, [message] if message else [], [frame])
 
     async def _missed(self, cursor: str) -> list[Incoming]:
         """Feishu pushes again only four times, and the last of them hours later."""
@@ -71,7 +82,7 @@ class Listener:
                 found += await self._reader.missed(chat, after)
         return sorted(found, key=lambda each: each.time)
 
-    def _give(self, cursor: str, messages: Sequence[Incoming], frame: Frame | None) -> Batch:
+    def _give(self, cursor: str, messages: Sequence[Incoming], frames: list[Frame]) -> Batch:
         place = json.loads(cursor)
         new = [e for e in messages if e.id not in self._done and not 0 < e.time < place["since"]]
         chats = place["chats"]
@@ -79,5 +90,5 @@ class Listener:
             if each.private and each.time:
                 chats[each.chat] = max(each.time, chats.get(each.chat, 0))
         latest = dict(sorted(chats.items(), key=lambda each: each[1])[-MOST_CHATS:])
-        self._given = Batch(new, json.dumps(place | {"chats": latest, "turn": new_id()})), frame
+        self._given = Batch(new, json.dumps(place | {"chats": latest, "turn": new_id()})), frames
         return self._given[0]
