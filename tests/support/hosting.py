@@ -64,7 +64,7 @@ class Hosting:
     def __init__(self, folder, url, temporal=None):
         self.folder, self.url, self._temporal, self._stack = folder, url, temporal, contextlib.ExitStack()
         self.model = self._stack.enter_context(contextlib.closing(Scripted()))
-        relay = running_relay(folder / "relay", "--address-rate", "0", env={"GILLIE_RELAY_DATABASE": url})
+        relay = running_relay(folder / "relay", "--address-rate", "0", "--accounts", "100000", env={"GILLIE_RELAY_DATABASE": url})
         self.relay, key = self._stack.enter_context(relay), RecoveryKey.new()
         self.variables = {
             "GILLIE_HOSTED_DATABASE": url,
@@ -93,18 +93,11 @@ class Hosting:
         self._stack.callback(service.kill)
         return service
 
-    def worker(self, *arguments):
-        """Each has a cache of its own, as on another machine."""
+    def worker(self, patience=PATIENCE, cache=""):
+        """Unless a cache is named, each has one of its own, as on another machine."""
         port = free_port()
-        flags = (
-            "--temporal",
-            self._temporal.address,
-            "--patience",
-            PATIENCE,
-            "--metrics",
-            f"127.0.0.1:{port}",
-        )
-        worker = self.start("worker", *flags, "--cache", self.folder / "cache" / str(port), *arguments)
+        flags = ("--temporal", self._temporal.address, "--metrics", f"127.0.0.1:{port}", "--patience", patience)
+        worker = self.start("worker", *flags, "--cache", self.folder / "cache" / (cache or str(port)))
         worker.url = f"http://127.0.0.1:{port}"
         return worker
 
