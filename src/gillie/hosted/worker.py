@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import time
@@ -135,6 +136,8 @@ class Worker:
 
 async def serve(options: Options, on_ready: Callable[[], None]) -> None:
     check_model()
+    gc.freeze()  # what is imported stays, while each closed home leaves cycles to collect
+    gc.set_threshold(10_000)
     with contextlib.closing(Postgres.from_environment()) as database:
         if options.metrics:
             metrics.serve(options.metrics)
