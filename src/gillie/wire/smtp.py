@@ -13,6 +13,10 @@ from gillie.wire.mail import CONNECT_SECONDS, SECONDS, Login, MailFault, Server,
 class Rejected(GillieError):
     """The server said no, so nothing was sent."""
 
+    def __init__(self, sentence: str, passing: bool = False) -> None:
+        super().__init__(sentence)
+        self.passing = passing  # it may say yes later
+
 
 class Smtp:
     def __init__(self, server: Server) -> None:
@@ -91,7 +95,8 @@ class Smtp:
 
     def _expect(self, answer: tuple[int, bytes], what: str) -> None:
         if answer[0] // 100 != 2:
-            raise Rejected(f"{self._server} refused {what} ({answer[0]} {quoted(answer[1])}).")
+            sentence = f"{self._server} refused {what} ({answer[0]} {quoted(answer[1])})."
+            raise Rejected(sentence, passing=answer[0] // 100 == 4)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

@@ -8,7 +8,8 @@ import pytest
 
 from gillie.core.errors import GillieError
 from gillie.desk import mail as desk
-from gillie.sources.mail import mailfiles, parsing, reading
+from gillie.sources.mail import mailfiles, reading
+from gillie.text.mail import parsing
 from tests.support.mail import letter, parsed
 from tests.support.sources import connect, corpus, sync
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 import pytest
 
 from gillie.sources.contacts.reading import Recipient
-from gillie.sources.mail import parsing
 from gillie.sources.mail.sending.letter import Letter
+from gillie.text.mail import parsing
 from tests.support.kernel import outcomes, until
 from tests.support.mail import letter, parsed
 from tests.support.quirks import Quirky

@@ -9,7 +9,8 @@ import pytest
 
 from gillie.core.errors import TooLarge
 from gillie.sources import service
-from gillie.sources.mail import arrivals, mailfiles, parsing, reading, showing
+from gillie.sources.mail import arrivals, mailfiles, reading, showing
+from gillie.text.mail import parsing
 from tests.support.kernel import until
 from tests.support.mail import PASSWORD, Mailbox, letter
 from tests.support.quirks import Quirky

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gillie.core.errors import Quoting, ToolError
 from gillie.core.values import frozen
 from gillie.sources.contacts.people import Person, Way, digits, folded, squeezed
-from gillie.sources.contacts.recipients import Written, mailbox, split
+from gillie.text.mail.recipients import Written, mailbox, split
 from gillie.text.terms import STOP_WORDS, is_unspaced
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from urllib.parse import unquote, urlsplit
 
 from gillie.core.errors import GillieError
 from gillie.sources import places, providers
-from gillie.sources.contacts.recipients import mailbox
 from gillie.sources.contract import Plan, Source
+from gillie.text.mail.recipients import mailbox
 
 _DAY = 24 * 60
 

@@ -13,6 +13,7 @@ from gillie.core.words import brief
 from gillie.sources.contract import Source
 from gillie.sources.mail import account, reading
 from gillie.sources.mail.reading import Copy, Mail
+from gillie.wire import imap_folders
 from gillie.wire.imap import Imap
 from gillie.wire.mail import MailFault
 
@@ -164,13 +165,13 @@ async def _change(client: Imap, mails: Sequence[Mail], change: str) -> None:
             await _select(client, copy)
             await client.run("UID STORE", str(copy.uid), _STORES[change])
         return
-    target = await account.folder_for(client, _TARGETS[change])
+    target = await imap_folders.folder_for(client, _TARGETS[change])
     for copy in (copy for each in mails for copy in _moved(each, change)):
         await _move(client, copy, target.name, stays=copy.role == "all" and change == "inbox")
 
 
 async def _move_back(client: Imap, mails: Sequence[Mail], action: Action) -> None:
-    names = {each.title: each.name for each in await account.folders(client)}
+    names = {each.title: each.name for each in await imap_folders.folders(client)}
     role = _TARGETS[action.arguments["change"]]
     for mail in mails:
         copy = next((each for each in mail.copies if each.role == role), mail.copies[0])

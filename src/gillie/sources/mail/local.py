@@ -6,8 +6,9 @@ from pathlib import Path
 from gillie.core.records import well_formed
 from gillie.sources.contract import SourceFault
 from gillie.sources.job import Job
-from gillie.sources.mail import mailfiles, parsing, storing
+from gillie.sources.mail import mailfiles, storing
 from gillie.sources.mail.storing import Read
+from gillie.text.mail import parsing
 
 BATCH = 250
 NOT_MAIL = "it has no mail headers"

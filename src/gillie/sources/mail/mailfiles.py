@@ -10,7 +10,7 @@ from typing import Any
 
 from gillie.core.records import well_formed
 from gillie.core.values import frozen
-from gillie.sources.mail import parts, roles
+from gillie.text.mail import parts, roles
 
 DEEPEST = 12  # folders
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gillie.core.errors import GillieError, NotFound, TooLarge
-from gillie.sources.mail import account, mailfiles, parsing, parts
-from gillie.sources.mail.head import Attachment
+from gillie.sources.mail import account, mailfiles
 from gillie.sources.mail.reading import Copy, Mail
+from gillie.text.mail import parsing, parts
+from gillie.text.mail.head import Attachment
 
 if TYPE_CHECKING:
     from gillie.sources.service import Sources

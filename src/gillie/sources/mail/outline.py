@@ -3,7 +3,7 @@
 from email.message import Message
 from typing import Any
 
-from gillie.sources.mail import parts
+from gillie.text.mail import parts
 from gillie.wire.imap import Imap
 
 MOST_TEXTS = 100  # Apple Mail writes one between every two pictures

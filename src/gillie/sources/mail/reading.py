@@ -13,7 +13,7 @@ from gillie.core.words import brief
 from gillie.sources.cache import Cache
 from gillie.sources.contract import Source
 from gillie.sources.mail import query
-from gillie.sources.mail.head import Head
+from gillie.text.mail.head import Head
 
 if TYPE_CHECKING:
     from gillie.sources.service import Sources

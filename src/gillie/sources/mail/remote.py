@@ -9,12 +9,14 @@ from typing import Any
 
 from gillie.sources.contract import SourceFault
 from gillie.sources.job import Job
-from gillie.sources.mail import account, outline, parsing, storing
-from gillie.sources.mail.account import Folder
-from gillie.sources.mail.headers import moment
+from gillie.sources.mail import account, outline, storing
 from gillie.sources.mail.sending import copies
 from gillie.sources.mail.storing import Read
+from gillie.text.mail import parsing
+from gillie.text.mail.headers import moment
+from gillie.wire import imap_folders
 from gillie.wire.imap import Imap, Refused
+from gillie.wire.imap_folders import Folder
 from gillie.wire.imap_words import uid_set
 
 WHOLE = 200_000  # bytes, up to which a message is fetched whole
@@ -49,7 +51,7 @@ class _Sync:
         self._done = self._total = 0
 
     async def run(self) -> int:
-        cache, folders = self._cache, await account.folders(self._client)
+        cache, folders = self._cache, await imap_folders.folders(self._client)
         if len(folders) > MOST_FOLDERS:
             raise SourceFault(
                 "malformed", f"It has over {MOST_FOLDERS:,} folders, which is too many to sync."

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from gillie.core.errors import GillieError
 from gillie.sources import places, providers
 from gillie.sources.cache import Cache
-from gillie.sources.contacts.recipients import mailbox
 from gillie.sources.contract import Plan, Source
+from gillie.text.mail.recipients import mailbox
 from gillie.wire.mail import Server
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from gillie.core.records import as_id
 from gillie.core.values import frozen, lazy_pattern
 from gillie.sources.cache import Cache
 from gillie.sources.job import Job
-from gillie.sources.mail.head import Head
+from gillie.text.mail.head import Head
 from gillie.text.terms import UNSPACED
 
 TICKS = 256  # of `n` in a second

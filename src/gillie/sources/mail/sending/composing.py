@@ -8,12 +8,13 @@ from gillie.core.errors import GillieError, ToolError
 from gillie.core.handles import Context
 from gillie.core.records import well_formed
 from gillie.sources.contacts.reading import Recipient, resolve
-from gillie.sources.contacts.recipients import mailbox
 from gillie.sources.contract import Source
 from gillie.sources.mail import account, reading
-from gillie.sources.mail.head import Person
 from gillie.sources.mail.reading import Mail
-from gillie.sources.mail.sending.letter import File, Letter, inert
+from gillie.sources.mail.sending.letter import File, Letter
+from gillie.text.mail.head import Person
+from gillie.text.mail.recipients import mailbox
+from gillie.text.mail.writing import inert
 
 if TYPE_CHECKING:
     from gillie.sources.service import Sources

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 
 from gillie.sources.cache import Cache
-from gillie.sources.mail import account
+from gillie.wire import imap_folders
 from gillie.wire.imap import Imap, Refused
 from gillie.wire.imap_words import Content
 
@@ -34,7 +34,7 @@ async def file_all(client: Imap, cache: Cache, now: float) -> None:
 
 async def file(client: Imap, role: str, message_id: str, raw: bytes) -> None:
     """Unless it is there: the server may have filed it, or an attempt that a crash cut off."""
-    folder = await account.folder_for(client, role)
+    folder = await imap_folders.folder_for(client, role)
     await client.open(folder.name)
     with contextlib.suppress(Refused):
         found = await client.run("UID SEARCH HEADER Message-ID", message_id.encode())

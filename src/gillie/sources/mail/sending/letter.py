@@ -4,7 +4,6 @@ import hashlib
 import mimetypes
 from collections.abc import Sequence
 from datetime import datetime
-from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, formataddr
@@ -15,6 +14,7 @@ from gillie.sources.contacts.reading import Recipient
 from gillie.sources.contract import Source
 from gillie.sources.mail.reading import Mail
 from gillie.text.documents import size
+from gillie.text.mail.writing import encoded, inert
 
 LONGEST_NAME = 200
 
@@ -78,7 +78,7 @@ class Letter:
         for name, listed in people.items():
             if listed:
                 message.set_raw(name, ",\r\n ".join(map(_address, listed)))
-        message.set_raw("Subject", _encoded(self.subject, "Subject"))
+        message.set_raw("Subject", encoded(self.subject, "Subject"))
         message["Date"] = format_datetime(now)
         message.set_raw("Message-ID", message_id)
         if self.references:
@@ -108,14 +108,5 @@ def _address(person: Recipient) -> str:
     return (
         formataddr((name, person.address))
         if name.isascii()
-        else f"{_encoded(name, 'From')} <{person.address}>"
+        else f"{encoded(name, 'From')} <{person.address}>"
     )
-
-
-def _encoded(text: str, header: str) -> str:
-    return text if text.isascii() else Header(text, "utf-8", 76, header).encode(linesep="\r\n")
-
-
-def inert(text: str) -> str:
-    """The email package decodes what looks like an encoded word, line breaks and all."""
-    return text.replace("=?", "= ?")

@@ -29,6 +29,9 @@ class Headers:
     def __contains__(self, name: str) -> bool:
         return name in self._values
 
+    def count(self, name: str) -> int:
+        return len(self._values.get(name, ()))
+
     def raw(self, name: str) -> str:
         """The first of that name, with its encoded words as they are."""
         return self._unfolded(self._values.get(name, [""])[0])

@@ -8,9 +8,9 @@ from email.message import Message
 
 from gillie.core.errors import TooLarge
 from gillie.core.records import well_formed
-from gillie.sources.mail import parts
-from gillie.sources.mail.head import Attachment, Head, Person
-from gillie.sources.mail.headers import Headers
+from gillie.text.mail import parts
+from gillie.text.mail.head import Attachment, Head, Person
+from gillie.text.mail.headers import Headers
 
 LONGEST_TEXT = 100_000
 MOST_REFERENCES = 20
@@ -100,16 +100,16 @@ def _head(headers: Headers, attachments: tuple[Attachment, ...] = (), flaw: str 
         message_id="".join(headers.ids("message-id")[:1]),
         first_id="".join(headers.ids("x-microsoft-original-message-id")[:1]),
         references=(*earlier[:1], *earlier[1:][1 - MOST_REFERENCES :]),
-        bulk=_is_bulk(headers, sender),
+        bulk=is_automatic(headers, sender) or "feedback-id" in headers,
         attachments=attachments,
         flaw=flaw,
     )
 
 
-def _is_bulk(headers: Headers, sender: Person) -> bool:
+def is_automatic(headers: Headers, sender: Person) -> bool:
     """Sent to a list, or by a machine."""
     return (
-        any(name in headers for name in ("list-id", "list-unsubscribe", "x-autoreply", "feedback-id"))
+        any(name in headers for name in ("list-id", "list-unsubscribe", "x-autoreply", "x-autorespond"))
         or headers.raw("precedence").lower() in ("bulk", "list", "junk", "auto_reply")
         or headers.raw("auto-submitted").lower() not in ("", "no")
         or headers.raw("return-path") == "<>"

@@ -12,8 +12,8 @@ from typing import Any
 
 from gillie.core.errors import TooLarge
 from gillie.core.values import frozen
-from gillie.sources.mail.headers import Headers, from_base64
 from gillie.text.decoding import decode
+from gillie.text.mail.headers import Headers, from_base64
 
 LARGEST = 40_000_000  # bytes of a message
 MOST_PARTS = 500

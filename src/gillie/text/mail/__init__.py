@@ -1,0 +1,1 @@
+"""Mail as text: reading messages and addresses, and writing headers."""
