@@ -69,6 +69,7 @@ from gillie.sources.money import events as money_events
 
 if TYPE_CHECKING:
     from gillie.attention.service import Attention
+    from gillie.channels.identity import Identity
     from gillie.channels.service import Channels
     from gillie.devices.service import Devices
     from gillie.doctor.service import Doctor
@@ -164,6 +165,7 @@ class App:
             [
                 abroad.supply,
                 self._sending,
+                self._as_itself,
                 house,
                 mcp_tools.added(self.kit),
                 plugins_tools.added(self.kit),
@@ -244,6 +246,15 @@ class App:
 
     def _drawing(self) -> Sequence[Tool]:
         return self._picture_tools if self.config().models.images else ()
+
+    @cached_property
+    def _identity(self) -> "Identity":
+        from gillie.channels.identity import Identity
+
+        return Identity(self.channels)
+
+    def _as_itself(self) -> Sequence[Tool]:
+        return self._identity.tools() if channels_tables.any_set_up(self.journal) else ()
 
     def _channel_probes(self) -> list[Probe]:
         if not channels_tables.any_set_up(self.journal):

@@ -37,6 +37,10 @@ class Talk:
 
         self._tasks = [asyncio.create_task(each) for each in (rounds.channels_round(self.app), tend())]
 
+    def also(self, work):
+        """Another of the daemon's rounds, until it stops."""
+        self._tasks.append(asyncio.create_task(work))
+
     async def stop(self):
         for task in self._tasks:
             task.cancel()

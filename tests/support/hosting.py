@@ -64,7 +64,14 @@ class Hosting:
     def __init__(self, folder, url, temporal=None):
         self.folder, self.url, self._temporal, self._stack = folder, url, temporal, contextlib.ExitStack()
         self.model = self._stack.enter_context(contextlib.closing(Scripted()))
-        relay = running_relay(folder / "relay", "--address-rate", "0", "--accounts", "100000", env={"GILLIE_RELAY_DATABASE": url})
+        relay = running_relay(
+            folder / "relay",
+            "--address-rate",
+            "0",
+            "--accounts",
+            "100000",
+            env={"GILLIE_RELAY_DATABASE": url},
+        )
         self.relay, key = self._stack.enter_context(relay), RecoveryKey.new()
         self.variables = {
             "GILLIE_HOSTED_DATABASE": url,
@@ -96,7 +103,14 @@ class Hosting:
     def worker(self, patience=PATIENCE, cache=""):
         """Unless a cache is named, each has one of its own, as on another machine."""
         port = free_port()
-        flags = ("--temporal", self._temporal.address, "--metrics", f"127.0.0.1:{port}", "--patience", patience)
+        flags = (
+            "--temporal",
+            self._temporal.address,
+            "--metrics",
+            f"127.0.0.1:{port}",
+            "--patience",
+            patience,
+        )
         worker = self.start("worker", *flags, "--cache", self.folder / "cache" / (cache or str(port)))
         worker.url = f"http://127.0.0.1:{port}"
         return worker

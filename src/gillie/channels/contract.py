@@ -98,7 +98,7 @@ class Incoming:
     id: str  # the same whenever the service gives it again, and unique in its chat
     chat: str
     sender: str  # the service's lasting id, in one spelling, and never a name that anyone can take
-    kind: Literal["message", "press", "invitation", "left", "unreadable"] = "message"
+    kind: Literal["message", "press", "invitation", "left", "unreadable", "call"] = "message"
     private: bool = True  # nobody but the sender and Gillie is in the chat
     text: str = ""  # the sender's own words; a press's `Button.value`; why it is unreadable, in our words
     quoted: str = ""  # what the sender quotes or forwards
@@ -108,6 +108,10 @@ class Incoming:
     addressed: bool = False  # in a group, it names Gillie
     mentions: tuple[str, ...] = ()  # as senders
     proven: bool = True  # if not, as with a mail that may be forged, it is a stranger's whatever it claims
+    doubt: str = ""  # why not, in our words, for an owner who wonders at the silence
+    automatic: bool = False  # a machine wrote it, so nothing may answer it
+    subject: str = ""
+    thread: tuple[str, ...] = ()  # what marks it as an answer to something that Gillie wrote as itself
     sender_name: str = ""
     chat_name: str = ""
     time: float = 0

@@ -1,4 +1,4 @@
-"""The events of channels. Only `Worded` holds a message's words, so the others outlast forgetting."""
+"""The events of channels. Only those that are `worded` hold a message, so the others outlast forgetting."""
 
 from typing import Literal
 
@@ -8,6 +8,7 @@ from gillie.core.events import Payload
 from gillie.core.records import Record
 
 Delivery = Literal["delivered", "unknown", "failed", "dropped"]
+Stage = Literal["begun", "refused", "confirmed"]
 Membership = Literal["invited", "joined", "left"]
 
 
@@ -111,3 +112,61 @@ class PartSent(Payload):
     last: bool
     remote: str = ""
     detail: str = ""
+
+
+class Wrote(Payload):
+    """How far a message of Gillie's own to someone else has come. Its words are in the call's intent."""
+
+    type = "channel.wrote"
+    call: str
+    stage: Stage
+    channel: str = ""
+    thread: str = ""  # a hash of what an answer is known by
+    first: str = ""  # the call that began the exchange
+
+
+class FollowedUp(Payload):
+    type = "channel.followup"
+    run: str
+    first: str
+    news: str  # the event of the answer
+
+
+class MailReceived(Payload):
+    """This and those below are for routines to start on. None is the owner's word."""
+
+    type = "mailbox.received"
+    worded = True
+    id: str
+    to: str
+    sender: str
+    name: str
+    subject: str
+    text: str  # its start
+    automatic: bool
+    proven: bool
+
+
+class TextReceived(Payload):
+    type = "sms.received"
+    worded = True
+    to: str
+    sender: str
+    text: str
+
+
+class CallMissed(Payload):
+    type = "phone.missed"
+    worded = True
+    to: str
+    sender: str
+
+
+class VoicemailLeft(Payload):
+    type = "phone.voicemail"
+    worded = True
+    to: str
+    sender: str
+    text: str
+    recording: str  # its id at the service, where it stays
+    fault: str = ""  # why it has no text

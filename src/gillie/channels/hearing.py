@@ -10,9 +10,9 @@ from gillie.channels.events import Heard, Link
 from gillie.channels.groups import Groups
 from gillie.channels.owner import FromOwner
 from gillie.channels.service import Channels
+from gillie.channels.strangers import Strangers
 from gillie.channels.tables import PREFIX, is_done
 from gillie.core.events import MAIN
-from gillie.core.labels import PRIVATE, UNTRUSTED
 from gillie.core.records import well_formed
 
 PAIRED = "Paired. Write here to reach Gillie, and send stop to stop what it is doing."
@@ -41,7 +41,7 @@ class Hearing:
         elif owner:
             await self._from_owner(message, heard).take(patient)
         else:
-            self._from_stranger(message, heard)
+            await self._from_stranger(message, heard, patient)
 
     def hurry(self, messages: Sequence[Incoming]) -> None:
         """While one of them takes long: the owner's stop and answers to requests do not wait for it."""
@@ -80,17 +80,16 @@ class Hearing:
                 self._channels.outbox.post("failure", title, text, key=f"guesses {heard.mark}")
         return paired
 
-    def _from_stranger(self, message: Incoming, heard: Heard) -> None:
+    async def _from_stranger(self, message: Incoming, heard: Heard, patient: bool) -> None:
         """Nothing goes back."""
         if message.kind == "unreadable" and (code := self._people.open_code(self._link)):
             title = f"A message to {self._link.name} could not be read while you were pairing"
             self._channels.outbox.post(
                 "failure", title, message.text, key=f"unreadable {code[:4]} {heard.channel}"
             )
-        elif news := self._adapter.news(message):
-            with self._journal.db.transaction():
-                self._journal.append(heard.model_copy(update={"done": True}), PRIVATE)
-                self._journal.append(news, PRIVATE | UNTRUSTED)
+        else:
+            strangers = Strangers(self._channels, self._desk, self._link, self._adapter)
+            await strangers.hear(message, heard, patient)
 
 
 def _cleaned(message: Incoming) -> Incoming:
@@ -101,6 +100,7 @@ def _cleaned(message: Incoming) -> Incoming:
         sender=well_formed(message.sender),
         text=well_formed(message.text),
         quoted=well_formed(message.quoted),
+        subject=well_formed(message.subject),
         reply_to=well_formed(message.reply_to),
         sender_name=well_formed(message.sender_name),
         chat_name=well_formed(message.chat_name),

@@ -5,7 +5,7 @@ import contextlib
 import logging
 from collections.abc import Iterable
 
-from gillie.channels import answering, health, line
+from gillie.channels import answering, followups, health, line
 from gillie.channels.desk import Desk
 from gillie.channels.events import ChannelSet, Link
 from gillie.channels.service import Channels
@@ -52,6 +52,7 @@ class Hub:
             return
         try:
             answering.answer(self._channels, self._desk)
+            followups.tell(self._channels)
             self._answered, self._fault = head, ""
         except Exception as error:
             if self._fault != repr(error):

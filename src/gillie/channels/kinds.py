@@ -14,6 +14,8 @@ KINDS = {
     "telegram": "gillie.channels.telegram.adapter:Telegram",
     "matrix": "gillie.channels.matrix.adapter:Matrix",
     "feishu": "gillie.channels.feishu.adapter:Feishu",
+    "mailbox": "gillie.channels.mailbox.adapter:Mailbox",
+    "sms": "gillie.channels.sms.adapter:Sms",
 }
 
 

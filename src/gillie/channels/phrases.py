@@ -63,6 +63,10 @@ CHINESE = {
     "Not done: {}": "未执行：{}",
     "Outcome unknown: {}": "结果不明：{}",
     "And {} more, which the app lists.": "还有 {} 项，见应用。",
+    "{} answered": "{} 回复了",
+    "{} sent an automatic answer, such as a bounce": "{} 发来了自动回复，可能是退信",
+    "They wrote: {}": "对方写道：{}",
+    "Writing back needs your yes, in the app or in the terminal:": "回信需要你在应用或终端里同意：",
     "Stopped before it was finished.": "还没做完就停止了。",
     "Nothing was changed or sent in this run.": "这一轮没有改动或发出任何东西。",
 }

@@ -46,6 +46,18 @@ CREATE INDEX channel_waiting ON channel_queue (channel, position) WHERE state = 
 CREATE TABLE channel_sent (
     channel TEXT, chat TEXT, remote TEXT, message TEXT NOT NULL, PRIMARY KEY (channel, chat, remote)
 ) WITHOUT ROWID;
+CREATE TABLE channel_errands (
+    call TEXT PRIMARY KEY, stage TEXT NOT NULL, channel TEXT NOT NULL, thread TEXT NOT NULL,
+    first TEXT NOT NULL, time REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX channel_errands_by_thread ON channel_errands (thread, time);
+CREATE TABLE channel_followups (
+    run TEXT PRIMARY KEY, first TEXT NOT NULL, news TEXT NOT NULL, time REAL NOT NULL,
+    over INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE INDEX channel_followups_by_first ON channel_followups (first);
+CREATE INDEX channel_followups_by_time ON channel_followups (time);
+CREATE INDEX channel_followups_open ON channel_followups (run) WHERE NOT over;
 """
 
 _FOLLOW = "ON CONFLICT DO UPDATE SET mark = excluded.mark"
@@ -90,6 +102,14 @@ def _apply(db: Database, event: Event) -> None:
             db.run("REPLACE INTO channel_groups VALUES (?, ?, ?, ?)", (channel, chat, name, state))
         case own.Moved(channel=channel, cursor=cursor):
             db.run("UPDATE channels SET cursor = ? WHERE id = ?", (cursor, channel))
+        case own.Wrote() as wrote:
+            db.run(
+                "INSERT INTO channel_errands VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
+                "ON CONFLICT DO UPDATE SET stage = ?2",
+                (wrote.call, wrote.stage, wrote.channel, wrote.thread, wrote.first, event.time),
+            )
+        case own.FollowedUp(run=run, first=first, news=news):
+            db.run("INSERT INTO channel_followups VALUES (?, ?, ?, ?, 0)", (run, first, news, event.time))
         case _:
             _apply_traffic(db, event)
 
@@ -105,6 +125,7 @@ def _apply_traffic(db: Database, event: Event) -> None:
             )
         case own.Reported(run=run, over=True):
             db.run("DELETE FROM channel_runs WHERE run = ?", (run,))
+            db.run("UPDATE channel_followups SET over = 1 WHERE run = ?", (run,))
         case own.Reported(run=run, through=through):
             db.run("UPDATE channel_runs SET through = ? WHERE run = ?", (through, run))
         case own.Addressed() as to:
@@ -158,4 +179,4 @@ def _send(db: Database, sent: own.PartSent) -> None:
 _SET_UP = (own.ChannelSet, own.ChannelRemoved, own.Paired, own.GroupSet, own.Moved)
 _TRAFFIC = (own.Heard, OwnerMessage, own.Reported, own.Addressed, own.PartSent, Released)
 
-PROJECTION = Projection("channels", 1, _SCHEMA, (*_SET_UP, *_TRAFFIC), _apply)
+PROJECTION = Projection("channels", 2, _SCHEMA, (*_SET_UP, *_TRAFFIC, own.Wrote, own.FollowedUp), _apply)

@@ -24,7 +24,7 @@ class Kind(StrEnum):
     WRITE = "write"
     DELETE = "delete"
     FETCH = "fetch"  # target: a URL, to which nothing goes but the URL itself
-    SEND = "send"  # target: a URL or a recipient, to which content goes in the owner's name
+    SEND = "send"  # target: a URL or a recipient, to which content goes under the action's identity
     PAY = "pay"
     RUN = "run"  # target: a command; its place is the workspace if it runs in the sandbox
 

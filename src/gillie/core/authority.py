@@ -25,4 +25,5 @@ def _who(who: str) -> str:
     kind, _, name = who.partition(":")
     words = {"": "nobody", OWNER: "you", "policy": "your settings", "agent": "a sub-agent"}
     words |= {"client": "another agent", "device": "another device", "operator": "the operator"}
+    words |= {"followup": "a follow-up on an answer"}
     return words.get(kind, f"a {kind}") + (name and f" ({name})")

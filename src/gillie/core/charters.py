@@ -6,7 +6,7 @@ from typing import Literal
 from gillie.core.messages import Role
 from gillie.core.records import Record
 
-Post = Literal["chat", "routine", "task", "agent", "client", "device", "operator", "group"]
+Post = Literal["chat", "routine", "task", "agent", "client", "device", "operator", "group", "followup"]
 
 # Those that have a tool unless it says otherwise. An operator works a screen, and has one tool alone.
 POSTS: tuple[Post, ...] = ("chat", "routine", "task", "agent")
@@ -30,7 +30,7 @@ class Charter(Record):
     def admits(self, tool: str, posts: tuple[Post, ...]) -> bool:
         """A routine or a caller gets a chat's tool, such as one that makes jobs, only by its exact name."""
         if self.post not in posts:
-            by_name = self.post in ("routine", "client", "device")
+            by_name = self.post in ("routine", "client", "device", "followup")
             return by_name and "chat" in posts and tool in (self.tools or ())
         return self.tools is None or any(fnmatchcase(tool, pattern) for pattern in self.tools)
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gillie.core.actions import Action, Decision, Effect, Grant, Kind, Origin, Place, Reach, Risk, Verdict
+from gillie.core.authority import OWNER
 from gillie.core.labels import Label, Labels
 from gillie.core.settings import Mode, PolicySettings, Rule
 from gillie.sentinel import rules
@@ -20,7 +21,7 @@ from gillie.sentinel.reach import grant_for, reach_of
 from gillie.sentinel.spots import is_the_owners
 from gillie.sentinel.warnings import about_path, warnings_for
 
-REVISION = 3  # of the built-in steps; raise it when any verdict changes
+REVISION = 4  # of the built-in steps; raise it when any verdict changes
 
 _CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
 
@@ -44,6 +45,7 @@ REASONS = {
     "mode:dangerous": "It is dangerous.",
     "mode:cautious": "In cautious mode, every change needs your yes.",
     "mode:in-your-name": "It goes out in your name.",
+    "mode:on-your-behalf": "It goes out from Gillie's own address or number, on your behalf.",
     "mode:deletes": "It deletes something.",
     "mode:outside": "It changes something outside the workspace.",
     "mode:read": "It only reads.",
@@ -218,12 +220,12 @@ def _mode_concerns(action: Action, mode: Mode) -> list[Concern]:
         return [Concern("mode:cautious", effect) for effect in changes] or [Concern("mode:cautious")]
     if mode == "hands-off":
         return []
-    return [Concern(rule, effect) for effect in changes if (rule := _balanced_rule(effect))]
+    return [Concern(rule, effect) for effect in changes if (rule := _balanced_rule(effect, action.identity))]
 
 
-def _balanced_rule(effect: Effect) -> str:
+def _balanced_rule(effect: Effect, identity: str) -> str:
     if effect.kind in (Kind.SEND, Kind.PAY):
-        return "mode:in-your-name"
+        return "mode:in-your-name" if identity == OWNER else "mode:on-your-behalf"
     if effect.kind == Kind.DELETE:
         return "mode:deletes"
     return "" if effect.place == Place.WORKSPACE else "mode:outside"

@@ -201,6 +201,7 @@ export const chat = {
         device: "Another device",
         operator: "The operator",
         group: "A group",
+        followup: "A follow-up on an answer",
       },
     },
     replay: "Replay step by step",

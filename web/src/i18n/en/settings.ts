@@ -58,7 +58,7 @@ export const settings = {
       "cautious": { name: "Cautious", about: "Before every change, even in the workspace." },
       "balanced": {
         name: "Balanced",
-        about: "Before what goes out in your name, deletes, or can’t be undone.",
+        about: "Before what goes out for you, deletes, or can’t be undone.",
       },
       "hands-off": {
         name: "Hands-off",

@@ -191,6 +191,7 @@ export const chat: typeof english = {
         device: "另一台设备",
         operator: "屏幕操作员",
         group: "群聊",
+        followup: "对回复的跟进",
       },
     },
     replay: "逐步回放",

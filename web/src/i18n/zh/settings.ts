@@ -53,7 +53,7 @@ export const settings: typeof english = {
     mode: "Gillie 何时先问你",
     modes: {
       "cautious": { name: "谨慎", about: "任何改动都先问，工作区内也不例外。" },
-      "balanced": { name: "均衡", about: "以你的名义发出、删除或无法撤销的操作先问。" },
+      "balanced": { name: "均衡", about: "代你发出、删除或无法撤销的操作先问。" },
       "hands-off": { name: "放手", about: "只有危险、带警告或可能泄露数据的操作才问。" },
     },
     grants: "长期授权",

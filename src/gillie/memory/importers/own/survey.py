@@ -39,7 +39,8 @@ LOCAL = {
     "channel.set": "a channel stays behind, with its secrets: add it here if you want it",
     **dict.fromkeys(("channel.removed", "channel.paired", "channel.group", "channel.moved"), ""),
     **dict.fromkeys(("channel.heard", "channel.reported", "channel.worded"), ""),
-    **dict.fromkeys(("channel.addressed", "channel.sent"), ""),
+    **dict.fromkeys(("channel.addressed", "channel.sent", "channel.wrote", "channel.followup"), ""),
+    **dict.fromkeys(("mailbox.received", "sms.received", "phone.missed", "phone.voicemail"), ""),
     "home.changed": "",
     # A routine's claims would start runs here, and the outbox would push again. `told` has what was said.
     **dict.fromkeys(("routine.due", "routine.started", "routine.settled", "routines.resumed"), ""),

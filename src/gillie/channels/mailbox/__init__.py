@@ -1,0 +1,1 @@
+"""A mailbox of Gillie's own, over IMAP and SMTP."""
