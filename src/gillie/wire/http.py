@@ -1,6 +1,8 @@
 """One way to make an HTTP client, so that every part treats proxies alike."""
 
+import importlib
 import ssl
+import sys
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,8 +32,20 @@ def _trusted_roots() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
+@cache
+def _load_transport() -> None:
+    """It imports trio wherever that is installed, which takes 3 MiB, and Gillie runs on asyncio alone."""
+    if "trio" not in sys.modules:
+        sys.modules["trio"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("httpcore2")
+        finally:
+            del sys.modules["trio"]
+
+
 def new_client(url: str, **options: Any) -> httpx2.AsyncClient:
     """A client for the one origin of `url`. It follows no redirects, since they may lead elsewhere."""
+    _load_transport()
     # Loading the roots takes tens of milliseconds. Plain HTTP gets a context that trusts nobody.
     tls = _trusted_roots() if url.lower().startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     headers = {"User-Agent": f"Gillie/{__version__}", **options.pop("headers", {})}
