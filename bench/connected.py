@@ -110,7 +110,7 @@ def figures(kind="telegram"):
         hears("Verified")
         daemon.get("/api/today")
         time.sleep(IDLE_SECONDS)
-        yield from idle("after a mail, a request by chat with a tool, and a brief", daemon)
+        yield from idle("after a mail, a request by chat and a brief", daemon)
 
 
 if __name__ == "__main__":

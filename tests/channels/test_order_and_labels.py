@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import json
 import string
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from gillie.channels import line as lines
 from gillie.channels import phrases
 from gillie.channels.contract import Attachment
+from gillie.channels.kinds import KINDS
 from gillie.desk import channels as desk
 from gillie.desk import today
 from gillie.memory.search.tables import MESSAGES
@@ -137,3 +139,10 @@ def test_each_translation_is_of_words_that_are_said_and_has_their_gaps():
     said = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     assert [each for each in phrases.CHINESE if each not in said] == []
     assert [each for each, chinese in phrases.CHINESE.items() if gaps(each) != gaps(chinese)] == []
+
+
+async def test_the_app_has_every_form_in_chinese(kernel):
+    chinese = (Path(__file__).parents[2] / "web/src/i18n/zh/channels.ts").read_text(encoding="utf-8")
+    fields = [each for kind in KINDS for each in desk.form(kernel.app, kind)["fields"]]
+    words = {each[part] for each in fields for part in ("label", "help")} - {""}
+    assert sorted(each for each in words if f"{json.dumps(each)}:" not in chinese) == []
