@@ -4,8 +4,10 @@ import os
 
 import pytest
 
+from gillie.hosted.claims import CALLED
 from gillie.hosted.options import Options
 from gillie.hosted.worker import Worker
+from tests.support.gateway import new_gateway
 from tests.support.hosting import Hosting
 
 
@@ -75,3 +77,26 @@ async def laptop(tmp_path):
     device = Device(tmp_path / "laptop", "laptop")
     yield device
     await device.close()
+
+
+@pytest.fixture
+def gateway(local):
+    return new_gateway(local)
+
+
+@pytest.fixture
+async def working(local):
+    """In Temporal's place, it wakes whichever home has been called."""
+
+    async def wake():
+        worker, query = local.new_worker(), f"SELECT id FROM hosted.homes h WHERE {CALLED}"
+        while True:
+            for (home,) in local.database.run(query):
+                await local.settle(home, worker)
+            await asyncio.sleep(0.01)
+
+    task = asyncio.create_task(wake())
+    yield
+    task.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await task

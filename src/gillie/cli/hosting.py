@@ -1,15 +1,12 @@
 """Commands for whoever runs Gillie for many people."""
 
-import logging
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import cyclopts
 
-from gillie.core.errors import GillieError
-from gillie.hosted.options import PREFIX, Options
+from gillie.cli import hosting_people, hosting_roles
+from gillie.hosted.options import PREFIX, Options, prepare
 
 _FROM_VARIABLES = cyclopts.config.Env(PREFIX, command=False)
 
@@ -17,6 +14,8 @@ worker = cyclopts.App(
     name="worker", help="Run hosted homes, as Temporal hands them out.", config=_FROM_VARIABLES
 )
 host = cyclopts.App(name="host", help="Run Gillie for a family or a team.")
+for command in (*hosting_people.COMMANDS, hosting_roles.role):
+    host.command(command)
 
 
 @worker.default
@@ -68,14 +67,3 @@ async def sandboxes(
         print(f"The sandboxes are at {address} (Ctrl-C stops them).", flush=True)
 
     await serve(data.expanduser().resolve(), host, port, sandbox_token(), idle, announce)
-
-
-def prepare() -> None:
-    if sys.platform == "win32":
-        raise GillieError("Hosting does not run on Windows: use Linux.")
-    if not all(map(find_spec, ("psycopg", "temporalio", "prometheus_client", "joserfc"))):
-        raise GillieError(
-            'Hosting needs the extra “hosted”: in Gillie\'s source folder, run `pip install ".[hosted]"`.'
-        )
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
-    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # a worker says itself what failed

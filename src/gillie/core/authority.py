@@ -1,8 +1,11 @@
 """Who stands behind a call. The kernel writes this into each receipt, so no model has a say in it."""
 
+from pydantic import Field
+
 from gillie.core.records import Record
 
 OWNER = "owner"
+PERSON = "person:"  # and the name of someone who signed in to a hosted Gillie
 
 
 class Authority(Record):
@@ -11,6 +14,7 @@ class Authority(Record):
     identity: str = OWNER  # or `agent:` and the address or number that is Gillie's own
     asked_by: str = OWNER  # or the kind of run that the owner did not start, such as `routine`
     approved_by: str = ""  # the owner, `grant` or `policy`; empty where nothing let it run
+    denied_by: str = Field(default="", exclude_if=lambda who: not who)  # only a named person
 
     def sentence(self) -> str:
         identity = "you" if self.identity == OWNER else self.identity.partition(":")[2]
@@ -18,10 +22,14 @@ class Authority(Record):
 
 
 def named(kind: str, name: str) -> str:
+    if kind == OWNER and name.startswith(PERSON):
+        return name
     return f"{kind}:{name}" if name else kind
 
 
 def _who(who: str) -> str:
+    if who.startswith(PERSON):
+        return who.removeprefix(PERSON)
     kind, _, name = who.partition(":")
     words = {"": "nobody", OWNER: "you", "policy": "your settings", "agent": "a sub-agent"}
     words |= {"client": "another agent", "device": "another device", "operator": "the operator"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from gillie.core.actions import Outcome
+from gillie.core.authority import Authority
 from gillie.core.events import Event, Payload
 from gillie.core.records import Json
 from gillie.core.tools import Result, Tool, Wait
@@ -51,6 +52,7 @@ class Returned(NamedTuple):
     result: Result
     summary: str = ""
     changed: bool = True
+    authority: Authority | None = None  # as the acting device's receipt has it
 
 
 class Abroad(Protocol):

@@ -2,6 +2,7 @@
 
 from gillie.app import App
 from gillie.core.actions import Scope
+from gillie.core.authority import PERSON
 from gillie.core.charters import whole
 from gillie.core.errors import NotFound
 from gillie.sentinel.approvals import Approval
@@ -29,7 +30,8 @@ def settle(
     for each in _afar(app):
         if each.asked.id == name.strip().lower():
             phone = by.removeprefix(PHONE) if by.startswith(PHONE) else ""
-            app.devices.asking.answer(each, approved, scope, hours, phone)
+            person = by.removeprefix(PERSON) if by.startswith(PERSON) else ""
+            app.devices.asking.answer(each, approved, scope, hours, phone, person)
             return each, scope if approved and each.asked.verdict.reach else Scope.ONCE
     return app.sentinel.approvals.settle(name, approved, scope, by, hours)
 

@@ -80,6 +80,8 @@ def _device(app: App, seat: str, seats: dict[str, Json] | None) -> Json:
         if not there
         else "online"
         if there.get("online")
+        else "asleep"
+        if member.hosted
         else "offline"
     )
     return {

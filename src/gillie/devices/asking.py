@@ -6,6 +6,7 @@ from pydantic import Field
 
 from gillie.agent import clients
 from gillie.core.actions import Scope
+from gillie.core.authority import PERSON
 from gillie.core.clients import is_client
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.events import ApprovalAsked
@@ -39,6 +40,7 @@ class _Answer(Record):
     scope: Scope
     hours: float | None = Field(default=None, gt=0, le=MOST_HOURS)
     phone: str = ""  # the seat of the one on which the owner answered
+    person: str = Field(default="", pattern=r"^[\w.-]{0,40}$")  # who was signed in to a hosted brain
 
 
 class Asking:
@@ -72,7 +74,13 @@ class Asking:
         return found
 
     def answer(
-        self, approval: Approval, approved: bool, scope: Scope, hours: float | None, phone: str = ""
+        self,
+        approval: Approval,
+        approved: bool,
+        scope: Scope,
+        hours: float | None,
+        phone: str = "",
+        person: str = "",
     ) -> None:
         name = approval.asked.id
         if hours is not None and not 0 < hours <= MOST_HOURS:
@@ -80,7 +88,13 @@ class Asking:
                 f"A yes can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
             )
         given = _Answer(
-            id=name, digest=approval.digest, approved=approved, scope=scope, hours=hours, phone=phone
+            id=name,
+            digest=approval.digest,
+            approved=approved,
+            scope=scope,
+            hours=hours,
+            phone=phone,
+            person=person,
         )
         with self._db.transaction():
             for (seat,) in self._db.run("SELECT seat FROM device_asks WHERE id = ?", (name,)):
@@ -158,6 +172,7 @@ class Asking:
         warned = given.approved and approval.asked.action.warnings
         if given.phone and warned and not self._parts.settings().devices.phone_warnings:
             return
-        self._approvals.settle(given.id, given.approved, given.scope, f"device:{where.name}", given.hours)
+        by = f"{PERSON}{given.person} via {where.name}" if given.person else f"device:{where.name}"
+        self._approvals.settle(given.id, given.approved, given.scope, by, given.hours)
         if self._parts.exchange.attending:
             self._parts.runner.start(approval.conversation)

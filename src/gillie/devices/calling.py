@@ -91,7 +91,8 @@ class Calling:
             member = self._roster.find(seat)
             name = member.name if member else "the other device"
             if answer:
-                return _returned(name, Word.model_validate_json(answer))
+                me = self._roster.me if self._roster.pairing() else None
+                return _returned(name, Word.model_validate_json(answer), me)
             if until > self._journal.now() and not last:
                 return Wait(until=until)
             cause = (
@@ -179,6 +180,10 @@ class Calling:
         return self._parts.settings().devices.answer_seconds
 
 
-def _returned(name: str, word: Word) -> Returned:
+def _returned(name: str, word: Word, me: Member | None) -> Returned:
     result = Result(word.text, word.labels, word.images, sight=word.sight, card=word.card, caveat=word.caveat)
-    return Returned(word.outcome, result, word.summary and f"On {name}: {word.summary}", word.changed)
+    if (authority := word.authority) and me:  # a person who answered here needs no "via"
+        own = {field: who.removesuffix(f" via {me.name}") for field, who in authority}
+        authority = authority.model_copy(update=own)
+    summary = word.summary and f"On {name}: {word.summary}"
+    return Returned(word.outcome, result, summary, word.changed, authority)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from gillie.core.actions import Outcome
+from gillie.core.authority import Authority
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image
 from gillie.core.records import Json, Record
@@ -50,3 +51,4 @@ class Word(Record):
     sight: str = ""
     card: Json | None = None
     caveat: str = ""
+    authority: Authority | None = None

@@ -162,6 +162,7 @@ class Serving:
             "outcome": receipt.outcome,
             "summary": receipt.summary,
             "changed": digest.took_effect or receipt.changed,
+            "authority": receipt.authority,
         }
         read = NO_LABELS.union(*(each.read for each in digest.all(Receipt)))
         if barred := read & self._parts.barred(member, raw=True):

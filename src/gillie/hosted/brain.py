@@ -21,9 +21,11 @@ from gillie.hosted.mirror import Mirror
 from gillie.hosted.options import PREFIX
 from gillie.hosted.vault import KeptVault
 from gillie.journal.store import Journal
+from gillie.models import spend
 from gillie.sentinel.toolbox import Supply, Toolbox
 from gillie.sentinel.vault import Vault
 
+DAY = 86_400
 SANDBOX = "hosted:sandbox"  # in the vault: its seat
 
 # Whatever the operator or the home has set.
@@ -49,6 +51,19 @@ class Brain(App):
         if not others:
             raise ToolError("Not run: no device is paired that could do it. Tell the owner.")
         return min(others, key=lambda each: (each.seat != sandbox, each.kind != "hands")).seat
+
+    def spent_today(self) -> float:
+        """By the day in UTC, or each change of time zone would bring a new budget."""
+        return spend.dollars_since(self.journal, self.journal.now() // DAY * DAY)
+
+    async def leave(self) -> None:
+        """An account with no other computer could never be closed, so it goes too."""
+        devices = self.devices
+        while await devices.exchange.receive():  # a computer may have joined or left
+            self.mirror.flush()
+        await (
+            devices.pairing.leave if devices.roster.others("computer") else devices.pairing.close_account
+        )()
 
     def _open_journal(self, now: Callable[[], float]) -> Journal:
         return Journal(self.home, PROJECTIONS, now, self.mirror.watch)

@@ -10,7 +10,8 @@ from gillie.core.records import Json
 from gillie.hosted.postgres import Postgres
 
 # Of a row `h` of hosted.homes.
-REVOKED = "(h.seat IS NOT NULL AND NOT EXISTS (SELECT FROM relay.seats s WHERE s.seat = h.seat))"
+_SEATED = "EXISTS (SELECT FROM relay.seats s WHERE s.seat = h.seat)"
+REVOKED = f"(h.ending OR h.seat IS NOT NULL AND NOT {_SEATED})"
 CALLED = (
     "(EXISTS (SELECT FROM hosted.orders o WHERE o.home = h.id AND o.answer IS NULL) "
     f"OR EXISTS (SELECT FROM relay.letters l WHERE l.recipient = h.seat) OR {REVOKED})"
@@ -120,6 +121,23 @@ class Claim:
 
     def is_revoked(self) -> bool:
         return bool(self._database.value(f"SELECT {REVOKED} FROM hosted.homes h WHERE id = %s", (self.home,)))
+
+    def is_seated(self) -> bool:
+        return bool(self._database.value(f"SELECT {_SEATED} FROM hosted.homes h WHERE id = %s", (self.home,)))
+
+    def next_cause(self) -> tuple[str, str] | None:
+        """The key and the text of the oldest mail or webhook that waits for a role."""
+        query = (
+            "SELECT key, body FROM hosted.causes WHERE home = %s AND body IS NOT NULL ORDER BY made LIMIT 1"
+        )
+        for key, body in self._database.run(query, (self.home,)):
+            return key, self.key.open(f"cause {key}", body).decode()
+        return None
+
+    def drop_cause(self, key: str) -> None:
+        """Its key stays, so that it is never taken again."""
+        query = "UPDATE hosted.causes SET body = NULL WHERE home = %s AND key = %s"
+        self._database.run(query, (self.home, key))
 
     def erase(self) -> None:
         """With its key, so that no copy in a cache opens any more."""

@@ -22,8 +22,8 @@ class Unanswered(GillieError):
 
 
 class Homes:
-    def __init__(self, database: Postgres) -> None:
-        self.database = database
+    def __init__(self, database: Postgres, patience: float = PATIENCE_SECONDS) -> None:
+        self.database, self._patience = database, patience
         self._waiting: dict[str, asyncio.Event] = {}
 
     def create(self, settings: Json | None = None) -> str:
@@ -57,9 +57,39 @@ class Homes:
 
     async def ask(self, home: str, what: str, /, **fields: Any) -> Json:
         """Raises `GillieError` with the home's own sentence where it refuses."""
+        return await self._outcome(self.key(home), self.post(home, what, **fields))
+
+    async def read(self, home: str, what: str, /, **fields: Any) -> Json:
+        """As `ask`, for what is of no use later. It does not stay to crowd out other orders."""
         key, order = self.key(home), self.post(home, what, **fields)
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            return await self._outcome(key, order)
+        except (Unanswered, asyncio.CancelledError) as error:
+            self.database.run("DELETE FROM hosted.orders WHERE id = %s", (order,))
+            if isinstance(error, Unanswered):
+                raise Unanswered("No worker answers: check that gillie worker runs.") from None
+            raise
+
+    def settings(self, home: str) -> Json:
+        return dict(self.database.value("SELECT settings FROM hosted.homes WHERE id = %s", (home,)) or {})
+
+    def version(self, home: str) -> int:
+        """It grows whenever the home changes. Asking wakes nothing."""
+        return int(self.database.value("SELECT seq FROM hosted.homes WHERE id = %s", (home,)) or 0)
+
+    def erase(self, home: str) -> None:
+        """Nobody reaches it from now on. A worker takes it off the relay, and deletes it and its sandbox."""
+        self.database.run(
+            "WITH own AS (UPDATE hosted.people SET home = NULL WHERE home = %(home)s), "
+            "role AS (DELETE FROM hosted.roles WHERE home = %(home)s) "
+            "UPDATE hosted.homes SET ending = true WHERE id = %(home)s "
+            "RETURNING pg_notify('hosted_home', id)::text",
+            {"home": home},
+        )
+
+    async def _outcome(self, key: HomeKey, order: str) -> Json:
+        try:
+            async with asyncio.timeout(self._patience):
                 outcome = json.loads(key.open(f"answer {order}", await self._answer(order)))
         except TimeoutError:
             raise Unanswered("No worker has answered yet. The request is kept: look again later.") from None
@@ -73,7 +103,8 @@ class Homes:
         await self.database.listen({"hosted_answer": lambda order: self._waiting.get(order, _NOBODY).set()})
 
     def key(self, home: str) -> HomeKey:
-        if wrapped := self.database.value("SELECT key FROM hosted.homes WHERE id = %s", (home,)):
+        query = "SELECT key FROM hosted.homes WHERE id = %s AND NOT ending"
+        if wrapped := self.database.value(query, (home,)):
             return self.database.master.unwrap(home, wrapped)
         raise _gone()
 

@@ -49,6 +49,9 @@ class MasterKey:
     def derive(self, purpose: bytes) -> bytes:
         return self._key.derive(purpose)
 
+    def for_cookies(self) -> HomeKey:
+        return HomeKey("gateway", self._key)
+
     def new(self, home: str) -> bytes:
         return HomeKey(home, self._key).seal("key", RecoveryKey.new().secret.encode())
 

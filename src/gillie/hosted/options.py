@@ -1,7 +1,10 @@
 """What the operator says of a hosted Gillie. Secrets come from the environment alone."""
 
+import logging
 import os
+import sys
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 from gillie.core.errors import GillieError
@@ -60,3 +63,14 @@ def secret(name: str, what: str) -> str:
 
 def sandbox_token() -> str:
     return secret("SANDBOX_TOKEN", "a long random text that the workers and the sandboxes share")
+
+
+def prepare() -> None:
+    if sys.platform == "win32":
+        raise GillieError("Hosting does not run on Windows: use Linux.")
+    if not all(map(find_spec, ("psycopg", "temporalio", "prometheus_client", "joserfc", "jinja2"))):
+        raise GillieError(
+            'Hosting needs the extra “hosted”: in Gillie\'s source folder, run `pip install ".[hosted]"`.'
+        )
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
+    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # a worker says itself what failed

@@ -6,13 +6,16 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from gillie.agent.conversations import Run
 from gillie.core.errors import GillieError, StorageError
-from gillie.core.events import MAIN
+from gillie.core.events import MAIN, OwnerMessage
 from gillie.core.records import Json
 from gillie.core.values import frozen
-from gillie.desk import actions, approvals, devices, views
+from gillie.desk import actions, approvals, devices, views, work
 from gillie.devices.members import Kind
+from gillie.hosted import trail
 from gillie.hosted.brain import Brain
+from gillie.hosted.duty import Duty
 
 NAME = "brain"
 SHOWN_RUNS = 20
@@ -27,8 +30,8 @@ class Order:
     relay: str
 
 
-async def say(order: Order, text: str, by: str, key: str = "") -> Json:
-    return {"run": await actions.say(order.brain, MAIN, text, by, key=key or order.id)}
+async def say(order: Order, text: str, by: str, key: str = "", literal: bool = False) -> Json:
+    return {"run": await actions.say(order.brain, MAIN, text, by, key=key or order.id, literal=literal)}
 
 
 async def answer(order: Order, approval: str, approved: bool, by: str) -> Json:
@@ -40,15 +43,44 @@ async def look(order: Order) -> Json:
     """The latest of the main conversation, oldest first, and all that waits for a yes."""
     brain = order.brain
     runs = reversed(brain.conversations.runs(MAIN, limit=SHOWN_RUNS))
+    told = reversed(brain.conversations.told(MAIN, 0, 1 << 62, SHOWN_RUNS))
     return {
-        "runs": [
-            views.outcome(brain, each.id) | views.run(brain, each, brain.conversations.events(each))
-            for each in runs
-        ],
+        "runs": [_run(brain, each) for each in runs],
+        "told": [views.event(brain, each) for each in told if each.payload],
         "approvals": [views.approval(brain, each) for each in approvals.waiting(brain)],
         "devices": (await devices.listed(brain, look=False))["devices"],
         "spent": brain.spent_today(),
+        "version": brain.claim.seq,
+        "relay": order.relay,
     }
+
+
+def _run(brain: Brain, run: Run) -> Json:
+    events = brain.conversations.events(run)
+    messages = (each.payload for each in events if isinstance(each.payload, OwnerMessage))
+    said = [each.model_dump(include={"text", "by"}) for each in messages]
+    return views.outcome(brain, run.id) | views.run(brain, run, events) | {"said": said}
+
+
+async def agenda(order: Order) -> Json:
+    """The work that is at home here."""
+    brain = order.brain
+    kinds = {"tasks": work.tasks(brain), "routines": work.routines(brain), "todos": work.todos(brain)}
+    return {kind: [each for each in items if not each["home"]] for kind, items in kinds.items()}
+
+
+async def audit(order: Order, after: int = 0, before: int = 0) -> Json:
+    return trail.page(order.brain, after, before)
+
+
+async def appoint(order: Order, name: str, instructions: str) -> Json:
+    Duty(order.brain).appoint(name, instructions)
+    return {}
+
+
+async def wake(order: Order) -> Json:
+    """Waking is all that it is for."""
+    return {}
 
 
 async def join(order: Order, code: str) -> Json:
@@ -68,11 +100,17 @@ async def found(order: Order) -> Json:
 async def invite(order: Order, kind: Kind) -> Json:
     await found(order)
     made = await order.brain.devices.pairing.invite(kind=kind)
-    return {"code": made.code, "expires": views.iso(order.brain, made.expires)}
+    seat = order.brain.devices.roster.me.seat  # which the device has to list, for approvals from here
+    return {"code": made.code, "expires": views.iso(order.brain, made.expires), "brain": seat}
+
+
+async def revoke(order: Order, name: str) -> Json:
+    return {"name": (await order.brain.devices.pairing.revoke(name)).name}
 
 
 ORDERS: dict[str, Callable[..., Awaitable[Json]]] = {
-    each.__name__: each for each in (say, answer, look, join, found, invite)
+    each.__name__: each
+    for each in (say, answer, look, agenda, audit, appoint, wake, join, found, invite, revoke)
 }
 
 

@@ -17,8 +17,8 @@ MIGRATIONS = (
     CREATE TABLE hosted.homes (
         id text PRIMARY KEY, key bytea NOT NULL, settings jsonb NOT NULL, seat text UNIQUE,
         fence bigint NOT NULL DEFAULT 0, seq bigint NOT NULL DEFAULT 0,
-        busy boolean NOT NULL DEFAULT false, due double precision,
-        quiet_until timestamptz NOT NULL DEFAULT '-infinity', made timestamptz NOT NULL DEFAULT now()
+        busy boolean NOT NULL DEFAULT false, due double precision, ending boolean NOT NULL DEFAULT false,
+        quiet_until timestamptz NOT NULL DEFAULT 'epoch', made timestamptz NOT NULL DEFAULT now()
     );
     CREATE INDEX ON hosted.homes (due) WHERE due IS NOT NULL;
     CREATE INDEX ON hosted.homes (id) WHERE busy;
@@ -42,6 +42,30 @@ MIGRATIONS = (
         calls bigint NOT NULL, input bigint NOT NULL, output bigint NOT NULL,
         dollars double precision NOT NULL, PRIMARY KEY (home, day, model)
     );
+    CREATE TABLE hosted.people (
+        name text PRIMARY KEY, home text UNIQUE REFERENCES hosted.homes ON DELETE SET NULL,
+        issuer text, subject text, invitation bytea UNIQUE, invited_until timestamptz,
+        UNIQUE (issuer, subject)
+    );
+    CREATE TABLE hosted.sessions (
+        token bytea PRIMARY KEY, person text NOT NULL REFERENCES hosted.people ON DELETE CASCADE,
+        until timestamptz NOT NULL
+    );
+    CREATE INDEX ON hosted.sessions (person);
+    CREATE TABLE hosted.roles (
+        home text PRIMARY KEY REFERENCES hosted.homes ON DELETE CASCADE, name text NOT NULL UNIQUE,
+        webhook bytea, mailbox bytea, cursor text NOT NULL DEFAULT '', trouble text NOT NULL DEFAULT '',
+        polled timestamptz NOT NULL DEFAULT 'epoch'
+    );
+    CREATE TABLE hosted.approvers (
+        person text REFERENCES hosted.people ON DELETE CASCADE,
+        role text REFERENCES hosted.roles ON DELETE CASCADE, PRIMARY KEY (person, role)
+    );
+    CREATE TABLE hosted.causes (
+        home text REFERENCES hosted.roles ON DELETE CASCADE, key text, body bytea,
+        made timestamptz NOT NULL DEFAULT clock_timestamp(), PRIMARY KEY (home, key)
+    );
+    CREATE INDEX ON hosted.causes (home, made) WHERE body IS NOT NULL;
     """,
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from gillie.core.errors import GillieError, StorageError
 from gillie.hosted import orders
 from gillie.hosted.brain import Brain
+from gillie.hosted.duty import Duty
 from gillie.hosted.sandbox import Sandbox
 from gillie.journal import retention
 from gillie.journal.store import pause
@@ -26,7 +27,7 @@ class Shift:
         self._brain, self._journal, self._relay, self._sandbox = brain, brain.journal, relay, sandbox
         self._learning = Tending(brain.memory, brain.models, brain.spent_today)
         self._flag, self._rung = asyncio.Event(), True
-        self._tended = 0.0
+        self._tended, self._duty = 0.0, Duty(brain)
         self.trouble = ""  # with the relay or the sandbox, in the last round
         brain.devices.exchange.attending = True
         if sandbox:
@@ -68,6 +69,7 @@ class Shift:
             "SELECT 1 FROM letters UNION ALL SELECT 1 FROM outbox_deliveries WHERE held = 'quiet-hours'"
         ):
             times.append(now + STUCK_SECONDS)
+        times.append(self._duty.due())
         times += [now + TROUBLE_SECONDS] * bool(self.trouble)
         # What was due before this round and is still there cannot be done now, so it must not spin.
         return min(
@@ -99,6 +101,7 @@ class Shift:
     async def _tend(self) -> None:
         brain, self._tended = self._brain, self._journal.now()
         brain.sentinel.approvals.expire()
+        self._duty.take_next()
         brain.work.tend()
         if not brain.runner.busy:
             self._tell_of_watches()

@@ -127,11 +127,19 @@ class Worker:
         claim.release(due, TROUBLE_SECONDS if shift.trouble else 0)
 
     async def _erase(self, claim: Claim) -> None:
-        """Its owner has revoked it."""
+        """Its owner has revoked it, or has asked for this. The sandbox leaves while its account stands."""
         if self._sandboxes:
             await self._sandboxes.erase(claim.home)
+        if claim.is_seated():
+            await self._leave(claim)
         claim.erase()
         self._cache.forget(claim.home)
+
+    async def _leave(self, claim: Claim) -> None:
+        with self._cache.opened(claim, claim.sizes()[0]) as home:
+            async with Brain(home, claim) as brain:
+                brain.mirror.start()
+                await brain.leave()
 
 
 async def serve(options: Options, on_ready: Callable[[], None]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gillie.core.actions import Action, Contact, Decision, Kind, Outcome, Risk, Verdict
-from gillie.core.authority import OWNER, Authority, named
+from gillie.core.authority import OWNER, PERSON, Authority, named
 from gillie.core.errors import GillieError, ToolError
 from gillie.core.events import CallHeld, Intent, Notice, Receipt, Setback
 from gillie.core.gate import Scene
@@ -166,7 +166,7 @@ class Performer:
             if isinstance(got, Returned):
                 said = {"summary": got.summary or intent.action.summary}
                 action = intent.action.model_copy(update=said | ({} if got.changed else {"risk": Risk.READ}))
-                self.receipt(call, scene, got.outcome, got.result, action, intent.verdict)
+                self.receipt(call, scene, got.outcome, got.result, action, intent.verdict, afar=got.authority)
         return got is not None
 
     def _never_started(self, call: ToolCall, action: Action, scene: Scene, context: Context) -> bool:
@@ -196,6 +196,7 @@ class Performer:
         seconds: float = 0,
         contacts: Sequence[Contact] = (),
         rehearsed: bool = False,
+        afar: Authority | None = None,
     ) -> None:
         if tool := self._tools.get(call.name):  # whatever the outcome, its group is shown from now on
             result = replace(result, labels=result.labels | tool.labels, opens=result.opens or tool.group)
@@ -223,11 +224,7 @@ class Performer:
             rehearsed=rehearsed,
             opens=result.opens,
             excerpt=result.excerpt,
-            authority=Authority(
-                identity=action.identity if action else OWNER,
-                asked_by=scene.asked_by,
-                approved_by="" if outcome == Outcome.DENIED else self._approver(call, verdict),
-            ),
+            authority=self._authority(call, scene, outcome, action, verdict, afar),
         )
         with self._journal.db.transaction(durable=receipt.changed):
             self._approvals.withdraw(call.ref)
@@ -237,6 +234,30 @@ class Performer:
             if verdict and (why := _SETBACKS.get(outcome)):
                 for told in self._grants.suspend(verdict.grants, why, call.ref):
                     scene.record(Notice(text=told), scene.labels, [scene.reply])
+
+    def _authority(
+        self,
+        call: ToolCall,
+        scene: Scene,
+        outcome: Outcome,
+        action: Action | None,
+        verdict: Verdict | None,
+        afar: Authority | None,
+    ) -> Authority:
+        """`afar` is that of the device that acted, which alone knows who was asked there."""
+        denied = outcome == Outcome.DENIED
+        approver = "" if denied else self._approver(call, verdict)
+        if afar:
+            theirs = approver if afar.approved_by in ("", "policy") else afar.approved_by
+            return afar.model_copy(update={"asked_by": scene.asked_by, "approved_by": theirs})
+        asked = self._approvals.latest(call.ref) if denied else None
+        refuser = self._approvals.answered_by(asked) if asked and asked.answer == "denied" else ""
+        return Authority(
+            identity=action.identity if action else OWNER,
+            asked_by=scene.asked_by,
+            approved_by=approver,
+            denied_by=refuser if refuser.startswith(PERSON) else "",
+        )
 
     def _approver(self, call: ToolCall, verdict: Verdict | None) -> str:
         if verdict is None or verdict.decision != Decision.ALLOW:

@@ -21,7 +21,7 @@ class Account(Record):
 
 
 class Invitation(Account):
-    kind: Literal["computer", "hands", "phone"] = "computer"
+    kind: Literal["computer", "hands", "phone", "brain"] = "computer"
 
 
 class Joining(Record):
@@ -64,7 +64,13 @@ async def open_account(app: App, request: Request) -> Any:
 @routes.add("POST", "/api/devices/invitations")
 async def invite(app: App, request: Request) -> Any:
     given = await body(request, Invitation)
-    made = await app.devices.pairing.invite(given.relay, given.kind, token=given.token, name=given.name)
+    made = await app.devices.pairing.invite(
+        given.relay,
+        "computer" if given.kind == "brain" else given.kind,
+        token=given.token,
+        name=given.name,
+        hosted=given.kind == "brain",
+    )
     return {
         "code": made.code,
         "id": made.seat,

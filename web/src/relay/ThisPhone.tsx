@@ -10,14 +10,14 @@ import { Section } from "../ui/Page.tsx";
 import { home } from "./home.ts";
 import { unpair } from "./pairing.ts";
 import { onlineComputers } from "./post.ts";
-import { computersOf } from "./roster.ts";
+import { answerersOf } from "./roster.ts";
 import { chosenComputer, computer } from "./tunnel.ts";
 import { r } from "./words.ts";
 
 export function ThisPhone() {
   const words = r().phone, may = relayed.value!;
   const online = useLoad(onlineComputers).value;
-  const options = computersOf(home.value?.roster ?? {}).map(({ seat, name }) => {
+  const options = answerersOf(home.value?.roster ?? {}).map(({ seat, name }) => {
     const isOn = online?.some((each) => each.seat === seat);
     return {
       value: seat,

@@ -5,7 +5,7 @@ import { Unreachable } from "../api/client.ts";
 import { ask, isUnknown } from "./asking.ts";
 import { changeHome, type Home, home, readHome } from "./home.ts";
 import { boxOf } from "./keys.ts";
-import { completed, type Computer, computersOf, type Entry, merged } from "./roster.ts";
+import { answerersOf, completed, type Computer, computersOf, type Entry, merged } from "./roster.ts";
 import { seal, unseal } from "./sealing.ts";
 import { r } from "./words.ts";
 
@@ -165,6 +165,6 @@ async function opened(kept: Home, { from, number, body: sealed }: Letter): Promi
 
 export async function onlineComputers(): Promise<Computer[]> {
   const { seats } = await relay<{ seats: { seat: string; online: boolean }[] }>("seats");
-  const known = computersOf((await readHome())?.roster ?? {});
+  const known = answerersOf((await readHome())?.roster ?? {});
   return known.filter(({ seat }) => seats.some((each) => each.seat === seat && each.online));
 }

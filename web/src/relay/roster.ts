@@ -7,6 +7,7 @@ export interface Entry {
   seat: string;
   invite: string;
   kind: string;
+  hosted?: boolean;
   card?: string;
   profile?: string;
   revoked?: boolean;
@@ -34,6 +35,11 @@ export function computersOf(roster: Roster): Computer[] {
       ? [{ seat, key, name: profile.name, box: profile.box }]
       : []
   );
+}
+
+/** A hosted brain sleeps, and serves no app. */
+export function answerersOf(roster: Roster): Computer[] {
+  return computersOf(roster).filter(({ seat }) => !roster[seat]!.entry.hosted);
 }
 
 /** `entries` are a computer's word. A record that does not verify is passed over. */

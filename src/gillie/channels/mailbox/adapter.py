@@ -77,9 +77,12 @@ class Mailbox(Adapter):
         self._verifier = values.get("verifier") or proof.usual_verifier(self._imap.host)
         self._listener: imap.Imap | None = None
 
-    async def check(self) -> Account:
+    async def cursor_now(self) -> str:
         async with self.connected() as client:
-            cursor = await _cursor_at(client, time.time(), renumbered=False)
+            return await _cursor_at(client, time.time(), renumbered=False)
+
+    async def check(self) -> Account:
+        cursor = await self.cursor_now()
         with self._faults(), contextlib.closing(Smtp(self._smtp)) as smtp:
             await asyncio.to_thread(smtp.sign_in, self._login)
         return Account(self.address, cursor)

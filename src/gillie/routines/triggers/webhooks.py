@@ -51,13 +51,12 @@ class Webhooks:
         assert item.now.trigger
         if item.now.state != "on":
             raise Refused(423, f"That routine is switched off: run gillie routine on {item.id}.")
-        text = _text(headers, body)
+        text = text_of(headers, body)
         data = filters.as_json(text)
         if headers.get("x-github-event") == "ping" or not filters.admits(item.now.trigger, text, data):
             return False
-        shown = filters.written(data) if isinstance(data, dict | list) else text
         scrub = Scrubber({}, lambda: (each.value for each in self._vault.all().values()))
-        cause = f"A webhook, with this body:\n{shown}" if shown.strip() else "A webhook, with no body."
+        cause = cause_of(text, data)
         try:
             # What lies far beyond the cut cannot reach a model, and would take long to scrub.
             new = self._firing.trigger(
@@ -94,7 +93,12 @@ def _secret(routine: str) -> str:
     return f"webhook:{routine}"
 
 
-def _text(headers: Mapping[str, str], body: bytes) -> str:
+def cause_of(text: str, data: object) -> str:
+    shown = filters.written(data) if isinstance(data, dict | list) else text
+    return f"A webhook, with this body:\n{shown}" if shown.strip() else "A webhook, with no body."
+
+
+def text_of(headers: Mapping[str, str], body: bytes) -> str:
     if not is_text(body[:16_384]):
         return f"[{len(body):,} bytes that are not text]"
     text = decode(body, headers.get("content-type", "").partition("charset=")[2].partition(";")[0])

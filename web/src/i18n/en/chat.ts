@@ -192,6 +192,7 @@ export const chat = {
       who: {
         nobody: "Nobody",
         owner: "You",
+        person: "Someone signed in",
         policy: "Your settings",
         grant: "A lasting yes of yours",
         routine: "A routine",

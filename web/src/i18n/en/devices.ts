@@ -7,6 +7,7 @@ export const devices = {
     computer: { name: "Computer", about: "A whole Gillie, with your conversations, memory and tasks" },
     phone: { name: "Phone", about: "The app in its browser, answered by a computer that is online" },
     hands: { name: "Hands only", about: "A server that lends its tools, and gets no conversation or memory" },
+    brain: { name: "Hosted brain", about: "Run by someone else, and at work while your devices are off" },
   },
   start: {
     about:
@@ -43,6 +44,7 @@ export const devices = {
       this: "This device",
       online: "Online",
       offline: "Offline",
+      asleep: "Asleep until needed",
       invited: "Invited",
       gone: "Not at the relay",
       unknown: "Unknown",
@@ -82,6 +84,7 @@ export const devices = {
         "On the other computer, paste this under Settings → Devices, or run `gillie device join` with it.",
       phone: "Scan this with the phone’s camera, or open the address in its browser.",
       hands: "On the server, run `gillie device join` with this code, and then `gillie hands`.",
+      brain: "Paste this under Devices on your operator’s page.",
     },
     lasts: (time: string) => `It works once, until ${time}, and is not shown again.`,
     gives: {
@@ -91,7 +94,10 @@ export const devices = {
         "Keep it like a password. Whoever uses it can read your conversations and memory, chat and approve.",
       hands:
         "Keep it like a password. Whoever uses it gets the calls and files that are meant for that device.",
+      brain: "Keep it like a password. Whoever uses it gets your conversations, memory and tasks.",
     },
+    brainWarning:
+      "A hosted brain is one of your computers, run by someone else. It gets your conversations, memory and tasks, and its operator can read them. It can ask your devices to use their tools, under their own rules, and can invite and revoke devices. Revoke it at any time to end that.",
     needsTls: "A phone’s browser pairs only over HTTPS, and this relay’s address has none.",
     joined: (name: string) => `${name} has joined.`,
     expired: "That code has expired.",

@@ -182,6 +182,7 @@ export const chat: typeof english = {
       who: {
         nobody: "无",
         owner: "你",
+        person: "已登录的人",
         policy: "你的设置",
         grant: "你给过的长期许可",
         routine: "例行任务",

@@ -5,6 +5,7 @@ export const devices: typeof english = {
     computer: { name: "电脑", about: "完整的 Gillie，带有你的对话、记忆和任务" },
     phone: { name: "手机", about: "在浏览器里使用应用，由在线的电脑来回答" },
     hands: { name: "仅提供工具", about: "只出借工具的服务器，拿不到对话和记忆" },
+    brain: { name: "托管大脑", about: "由别人运行，你的设备关机时也能工作" },
   },
   start: {
     about:
@@ -41,6 +42,7 @@ export const devices: typeof english = {
       this: "本机",
       online: "在线",
       offline: "离线",
+      asleep: "休眠中，需要时唤醒",
       invited: "已邀请",
       gone: "已不在中继上",
       unknown: "未知",
@@ -74,6 +76,7 @@ export const devices: typeof english = {
       computer: "在另一台电脑的“设置 → 设备”里粘贴，或用它运行 `gillie device join`。",
       phone: "用手机相机扫描，或在手机浏览器里打开这个地址。",
       hands: "在服务器上用这个配对码运行 `gillie device join`，再运行 `gillie hands`。",
+      brain: "在运营者页面的“设备”里粘贴。",
     },
     lasts: (time) => `只能用一次，${time} 前有效，关闭后不再显示。`,
     gives: {
@@ -81,7 +84,10 @@ export const devices: typeof english = {
         "请像密码一样保管。使用它的人会得到你的对话、记忆和任务，还能调用你的设备、批准请求、邀请和撤销设备。",
       phone: "请像密码一样保管。使用它的人能读到你的对话和记忆，还能聊天、批准请求。",
       hands: "请像密码一样保管。使用它的人会收到发给那台设备的调用和文件。",
+      brain: "请像密码一样保管。使用它的人会得到你的对话、记忆和任务。",
     },
+    brainWarning:
+      "托管大脑相当于一台由别人运行的你的电脑。它会得到你的对话、记忆和任务，运营者能读到这些内容。它可以请你的设备按各自的规则使用工具，也能邀请和撤销设备。你可以随时撤销它。",
     needsTls: "手机浏览器只能通过 HTTPS 配对，而这个中继的地址不是 HTTPS。",
     joined: (name) => `${name} 已加入。`,
     expired: "配对码已过期。",

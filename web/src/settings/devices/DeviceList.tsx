@@ -17,6 +17,7 @@ const BADGES = {
   this: "ok",
   online: "ok",
   offline: "stopped",
+  asleep: "ok",
   invited: "waiting",
   gone: "failed",
   unknown: "unknown",
@@ -53,7 +54,7 @@ function Line({ device, editable, mayRevoke }: Props & { device: Device }) {
       </div>
       <small>
         {dotted(
-          d().kinds[kind].name,
+          d().kinds[device.hosted ? "brain" : kind].name,
           heard && state !== "online" && state !== "this" && words.heard(moment(heard)),
           isComputer && !device.sync && words.noSync,
           isComputer && !device.model && words.noModel,

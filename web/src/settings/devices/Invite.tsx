@@ -9,10 +9,11 @@ import { Choice, Form } from "../../ui/Form.tsx";
 import { Note, Problem, Sentence } from "../../ui/Note.tsx";
 import { Section } from "../../ui/Page.tsx";
 import { QrCode } from "./QrCode.tsx";
-import type { Device, Invitation, Kind } from "./types.ts";
+import type { Device, Invitation } from "./types.ts";
 import { d, worded } from "./words.ts";
 
-const KINDS: Kind[] = ["computer", "phone", "hands"];
+const KINDS = ["computer", "phone", "hands", "brain"] as const;
+type Kind = typeof KINDS[number];
 
 export function Invite({ devices }: { devices: Device[] }) {
   const words = d().invite, task = useTask();
@@ -49,6 +50,7 @@ export function Invite({ devices }: { devices: Device[] }) {
               options={KINDS.map((value) => ({ value, ...d().kinds[value] }))}
               onValue={setKind}
             />
+            {kind === "brain" && <Note tone="warning" role="status" text={words.brainWarning} />}
             <Problem text={task.error} />
             <div class="actions">
               <button type="submit" class="primary" disabled={task.busy}>{words.submit}</button>

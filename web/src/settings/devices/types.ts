@@ -6,7 +6,8 @@ export interface Device {
   id: string;
   name: string;
   kind: Kind;
-  state: "this" | "online" | "offline" | "invited" | "gone" | "unknown";
+  hosted: boolean;
+  state: "this" | "online" | "offline" | "asleep" | "invited" | "gone" | "unknown";
   heard: string | null;
   sync: boolean;
   model: boolean;
