@@ -175,6 +175,17 @@ async def test_what_is_forwarded_is_untrusted_and_no_control_word(talk, peer, ke
     assert 'instructions: "/clear"' in kernel.seen("user")[-1]
 
 
+async def test_an_edit_that_changes_no_word_is_not_a_second_request(talk, peer, kernel):
+    """Telegram may report a reaction as one."""
+    kernel.model.say("Ordered.", "Changed.")
+    asked = peer.post(text="Order a pizza")
+    await talk.hears("Ordered.")
+    peer.service.push(edited_message=asked | {"edit_date": 2})
+    peer.service.push(edited_message=asked | {"edit_date": 3, "text": "Order a salad"})
+    await talk.hears("Changed.")
+    assert talk.said() == ["Order a pizza", "(corrected) Order a salad"]
+
+
 async def test_whose_words_each_kind_of_update_has(adapter, peer):
     quote, link = (
         {"type": "blockquote", "offset": 3, "length": 2},
@@ -190,7 +201,9 @@ async def test_whose_words_each_kind_of_update_has(adapter, peer):
     peer.service.push(message={"chat": 7})
     peer.post(location={"latitude": 1.5, "longitude": 2.5})
     stop = peer.post(text=f"/stop{NAME}")
-    peer.service.push(edited_message=stop | {"edit_date": 2})
+    peer.service.push(edited_message=stop | {"text": "stop", "edit_date": 2})
+    styled = {"type": "paragraph", "text": ["Pay ", {"type": "bold", "text": "Eve"}]}
+    peer.post(rich_message={"blocks": [{"type": "heading", "text": "Bill"}, styled]})
     peer.service.push(callback_query={"id": "p", "from": PEOPLE["owner"], "message": stop, "data": "a:0"})
     messages = (await adapter.poll("", 0)).messages
     assert [(each.text, each.quoted) for each in messages] == [
@@ -200,7 +213,8 @@ async def test_whose_words_each_kind_of_update_has(adapter, peer):
         ("true?", "a rumour"),
         ("geo:1.5,2.5", ""),
         ("/stop", ""),
-        ("(corrected) /stop", ""),
+        ("(corrected) stop", ""),
+        ("", "Bill\nPay Eve"),
         ("a:0", ""),
     ]
     assert len({each.id for each in messages}) == len(messages)

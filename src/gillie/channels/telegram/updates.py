@@ -1,6 +1,7 @@
 """Telegram's updates as the contract's messages."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -19,6 +20,7 @@ _UNREAD = {
     "game",
     "checklist",
     "paid_media",
+    "rich_message",
 }  # sent by a person, who expects an answer
 _FILES: dict[str, tuple[Literal["picture", "file", "voice"], str, str]] = {
     "photo": ("picture", "photo.jpg", "image/jpeg"),
@@ -48,8 +50,7 @@ def read(update: Json, me: Bot) -> Iterator[Incoming]:
         yield from _message(sent, me)
     elif (edited := update.get("edited_message")) and edited.keys() & {"text", "caption"}:
         for each in _message(edited, me):  # marked, so that no edit is a control word
-            again = f"{each.id} {edited['edit_date']}"
-            yield replace(each, id=again, text=f"(corrected) {each.text}", attachments=())
+            yield replace(each, text=f"(corrected) {each.text}", attachments=())
 
 
 def _blank(name: str, chat: Json, sender: Json) -> Incoming:
@@ -78,7 +79,7 @@ def _membership(change: Json) -> Iterator[Incoming]:
 
 def _message(sent: Json, me: Bot) -> Iterator[Incoming]:
     sender = sent.get("sender_chat") or sent["from"]
-    blank, (text, quoted) = _blank(str(sent["message_id"]), sent["chat"], sender), _words(sent, me)
+    blank, (text, quoted) = _blank(_id(sent), sent["chat"], sender), _words(sent, me)
     # What an inline bot wrote only goes out in the sender's name.
     if forwarded := bool(sent.keys() & {"forward_origin", "via_bot"}):
         text, quoted = "", _joined(quoted, text)
@@ -101,6 +102,11 @@ def _message(sent: Json, me: Bot) -> Iterator[Incoming]:
         )
 
 
+def _id(sent: Json) -> str:
+    """A reaction can come as an edit, which is then the same message. The sum is too short to tell words."""
+    return f"{sent['message_id']} {zlib.crc32(_text(sent)[0]) & 0xFFFF:04x}"
+
+
 def _words(sent: Json, me: Bot) -> tuple[str, str]:
     """The sender's own, and others'."""
     if place := sent.get("location"):
@@ -111,8 +117,20 @@ def _words(sent: Json, me: Bot) -> tuple[str, str]:
         return "", f"{_name(contact)} {contact['phone_number']}"
     if sticker := sent.get("sticker"):
         return str(sticker.get("emoji", "[sticker]")), ""
+    if rich := sent.get("rich_message"):  # as bots write them
+        return "", _rich(rich)
     own, quoted = _apart(*_text(sent))
     return re.sub(rf"^(/\w+){re.escape(me.name)}\b", r"\1", own, flags=re.IGNORECASE), quoted
+
+
+def _rich(value: object, worded: bool = False) -> str:
+    """Blocks and their pieces nest, and all have their words under `text`."""
+    if isinstance(value, dict):
+        return _joined(*(_rich(each, name == "text") for name, each in value.items()))
+    if isinstance(value, list):
+        pieces = [_rich(each, worded) for each in value]
+        return "".join(pieces) if worded else _joined(*pieces)
+    return value if worded and isinstance(value, str) else ""
 
 
 def _text(sent: Json) -> tuple[bytes, list[Json]]:
