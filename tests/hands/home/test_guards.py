@@ -4,7 +4,9 @@ import pytest
 
 from gillie.core.actions import Kind, Reach, Scope
 from gillie.desk import home as desk
-from gillie.hands.home.guards import ALARM, DOOR, HEAT, LOCK, MARKED, OPAQUE, VALVE
+from gillie.hands.home.entities import Entity
+from gillie.hands.home.guards import ALARM, DOOR, HEAT, LOCK, MARKED, OPAQUE, VALVE, Guards
+from gillie.hands.home.survey import Survey
 
 GUARDED = [
     ("lock.front_door", "unlock", {}, LOCK),
@@ -114,6 +116,27 @@ async def test_a_plain_switch_is_known_by_its_class_its_name_its_device_or_a_mar
     assert (await faulty.act("group.loop", "turn_on"))["status"] == "waiting"
     assert (await desk.mark(kernel.app, "switch.plug", False))["asks"] == []
     assert (await desk.mark(kernel.app, "lock.front_door", False))["asks"] == [LOCK]
+
+
+@pytest.mark.parametrize(
+    ("entity", "platform", "attributes", "asks"),
+    [
+        ("switch.frontdoor", "shelly", {}, [DOOR]),
+        ("switch.sidegate", "shelly", {}, [DOOR]),
+        ("switch.roof_window", "shelly", {}, [DOOR]),
+        ("switch.maglock", "shelly", {}, [LOCK]),
+        ("switch.gas_valve", "shelly", {}, [VALVE]),
+        ("switch.towel_rail", "shelly", {}, [HEAT]),
+        ("light.gate_opener", "zha", {"supported_color_modes": ["onoff"]}, [DOOR]),
+        ("fan.shed_lock", "switch_as_x", {}, [LOCK]),
+        ("switch.indoor_doorbell_irrigate", "shelly", {}, []),
+        ("light.gate_lamp", "zha", {"supported_color_modes": ["onoff"]}, []),
+        ("light.front_door", "hue", {"supported_color_modes": ["brightness"]}, []),
+    ],
+)
+def test_a_relay_is_known_however_it_is_spelt_or_shown(entity, platform, attributes, asks):
+    found = Entity(entity, "off", attributes, platform=platform)
+    assert Guards(Survey({entity: found}, {}), ()).of(found) == asks
 
 
 async def test_a_yes_is_void_once_a_lock_has_joined_the_scene(faulty, kernel):

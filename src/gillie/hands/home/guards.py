@@ -24,14 +24,18 @@ _SHADES = ("awning", "blind", "curtain", "shade", "shutter")
 
 # A relay is a plain switch, whatever it is wired to. Its name is all that tells.
 _NAMES = {
-    LOCK: r"\b(un|dead|door)?(lock|latch|bolt)s?\b|\b(strike|buzzer)\b|锁",
-    DOOR: r"\b(garage\w*|doors?|gates?|barrier)\b|门",
+    LOCK: r"\b(un|dead|\w*door|gate|mag|pad|smart)?(lock|latch|bolt)s?\b|\b(strike|buzzer)\b|锁",
+    DOOR: r"\b(garage\w*|(?!(in|out)door)\w*doors?|(front|back|side|main|garden|drive\w*)?gates?|\w*opener"
+    r"|barrier|windows?|skylights?)\b|门|窗(?!帘)",
     ALARM: r"\b(alarms?|sirens?|security)\b|报警|警报|安防|布防",
     HEAT: r"heat|\b(boiler|furnace|radiator|thermostat|stove|oven|kettle|sauna|fireplace|hot water|hvac|ac"
-    r"|air ?con\w*)s?\b|暖|热|锅炉|烤箱|空调|浴霸",
+    r"|air ?con\w*|geyser|immersion|underfloor|towel rail|electric blanket|warmer)s?\b"
+    r"|暖|热|锅炉|烤箱|空调|浴霸",
+    VALVE: r"valves?\b|阀",
 }
 # These are often named for where they are, as in "garage light".
 _PLACED = ("light", "cover", "media_player", "fan", "vacuum", "humidifier", "scene", "group")
+_SAYS_WHAT = r"\b(lights?|lamps?|bulbs?|leds?|fans?)\b|灯|扇"
 
 # Their actions are whatever the owner wrote.
 _PROGRAMMED = ("template", "universal", "command_line", "rest", "wake_on_lan", "telnet")
@@ -79,7 +83,9 @@ class Guards:
         return any(fnmatchcase(entity.id, pattern.lower()) for pattern in self._marked)
 
     def _own(self, entity: Entity) -> str:
-        beside = [] if entity.domain == "light" else self._survey.on_device(entity)
+        beside = (
+            [] if entity.domain == "light" and not _may_be_a_relay(entity) else self._survey.on_device(entity)
+        )
         why = _by_kind(entity) or _by_name(entity) or next(filter(None, map(_by_kind, beside)), "")
         return why or OPAQUE * _is_opaque(entity) or MARKED * self.is_marked(entity)
 
@@ -98,12 +104,24 @@ def _by_kind(entity: Entity) -> str:
 
 
 def _by_name(entity: Entity) -> str:
-    text = re.sub(r"[_.\d]", " ", f"{entity.id.partition('.')[2]} {entity.name}".casefold())
-    text = text.replace("theater", "").replace("theatre", "")
-    reasons = (HEAT,) if entity.domain in _PLACED else _NAMES
+    text = _words(entity)
+    reasons = (HEAT,) if entity.domain in _PLACED and not _may_be_a_relay(entity) else _NAMES
     if entity.domain == "cover" and re.search(r"garage|gate|车库|卷帘门|大门", text):
         return DOOR  # a roller door often passes for a shutter
     return next((why for why in reasons if re.search(_NAMES[why], text)), "")
+
+
+def _words(entity: Entity) -> str:
+    name = entity.attributes.get("friendly_name", "")
+    text = re.sub(r"[_.\d]", " ", f"{entity.id.partition('.')[2]} {name}".casefold())
+    return text.replace("theater", "").replace("theatre", "")
+
+
+def _may_be_a_relay(entity: Entity) -> bool:
+    """Many show up as a light that cannot be dimmed, and any switch can be shown as a light or a fan."""
+    bare = entity.attributes.get("supported_color_modes") == ["onoff"]
+    shown_as = entity.platform == "switch_as_x" and entity.domain in ("light", "fan")
+    return (bare or shown_as) and not re.search(_SAYS_WHAT, _words(entity))
 
 
 def _is_opaque(entity: Entity) -> bool:
