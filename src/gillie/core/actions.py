@@ -134,6 +134,7 @@ class Reach(Record):
     kind: Kind
     target: str
     local: bool = False  # the site was known to be on the owner's own network
+    identity: str = OWNER  # under which it sends; see `Authority`
 
 
 class Terms(Record):

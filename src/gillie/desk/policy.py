@@ -32,7 +32,7 @@ def explain(app: App, tool: str, arguments: Json, labels: Labels = NO_LABELS, co
         "warnings": list(action.warnings),
         "origins": origins.sentences(action),
         "reach": [grants.describe(reach) for reach in verdict.reach],
-        "would_grant": [{"kind": reach.kind, "target": reach.target} for reach in verdict.reach],
+        "would_grant": [reach.model_dump(mode="json", exclude={"local"}) for reach in verdict.reach],
         "effects": [effect.model_dump(mode="json") for effect in action.effects],
     }
 

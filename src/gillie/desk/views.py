@@ -126,6 +126,7 @@ def grant(app: App, each: Grant) -> Json:
         "summary": grants.summary(each),
         "kind": each.reach.kind,
         "target": each.reach.target,
+        "identity": each.reach.identity,
         "scope": each.scope,
         "conversation": each.conversation,
         "for": _work_name(app, each.conversation),

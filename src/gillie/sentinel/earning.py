@@ -72,7 +72,8 @@ class Earning:
         if len(approved) < ENOUGH or not (reach := habits.sole_reach(approved[0][0])):
             return
         place = Place.LOCAL_NETWORK if reach.local else Place.OUTSIDE
-        if grant_for(Effect(kind=reach.kind, target=reach.target, place=place), self._grants.in_force("")):
+        effect = Effect(kind=reach.kind, target=reach.target, place=place)
+        if grant_for(effect, self._grants.in_force(""), reach.identity):
             return  # the owner has given more already
         terms = habits.terms_of(approved)
         latest = max((e for e in events if isinstance(e.payload, ApprovalAsked)), key=lambda e: e.position)

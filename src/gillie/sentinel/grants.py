@@ -47,7 +47,8 @@ class Standing(NamedTuple):
 
 
 def describe(reach: Reach) -> str:
-    return f"{_VERBS.get(reach.kind, reach.kind.capitalize())} {reach.target}"
+    own = reach.identity.partition(":")[2]
+    return f"{_VERBS.get(reach.kind, reach.kind.capitalize())} {reach.target}{own and f' as {own}'}"
 
 
 def summary(grant: Grant) -> str:

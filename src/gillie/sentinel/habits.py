@@ -21,13 +21,15 @@ def name(tool: str, reach: Reach) -> str:
 
 def touched(action: Action) -> set[str]:
     """Every habit that the action has a part in, and that a no to it or its failure speaks against."""
-    return {name(action.tool, _toward(effect)) for effect in action.effects if effect.kind in _EARNABLE}
+    return {
+        name(action.tool, _toward(effect, action)) for effect in action.effects if effect.kind in _EARNABLE
+    }
 
 
 def sole_reach(action: Action) -> Reach | None:
     """Where a plain action goes. One with a second target, an attachment, a link or a warning has none."""
     plain = all(e.kind in _EARNABLE and e.origin in _BY_TRUST and not e.links for e in action.effects)
-    reaches = set(map(_toward, action.effects)) if plain and not action.warnings else set()
+    reaches = {_toward(e, action) for e in action.effects} if plain and not action.warnings else set()
     return reaches.pop() if len(reaches) == 1 else None
 
 
@@ -53,10 +55,10 @@ def fits(action: Action, labels: Labels, terms: Terms) -> bool:
     )
 
 
-def _toward(effect: Effect) -> Reach:
+def _toward(effect: Effect, action: Action) -> Reach:
     if effect.kind == Kind.WRITE and effect.target.startswith("calendar:/"):  # each event has a new id
         return Reach(kind=effect.kind, target=effect.target.rpartition("/")[0])
-    return reach_of([effect])[0]
+    return reach_of([effect], action.identity)[0]
 
 
 def _distrust(action: Action) -> int:

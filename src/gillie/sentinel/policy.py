@@ -21,7 +21,7 @@ from gillie.sentinel.reach import grant_for, reach_of
 from gillie.sentinel.spots import is_the_owners
 from gillie.sentinel.warnings import about_path, warnings_for
 
-REVISION = 4  # of the built-in steps; raise it when any verdict changes
+REVISION = 5  # of the built-in steps; raise it when any verdict changes
 
 _CHANGES = (Kind.WRITE, Kind.DELETE, Kind.SEND, Kind.PAY, Kind.RUN)
 
@@ -117,9 +117,10 @@ def decide(action: Action, labels: Labels, policy: Policy, grants: Sequence[Gran
     if warnings_for(action):
         concerns.append(Concern("warning"))
 
-    answers = [(concern, grant_for(concern.effect, grants)) for concern in concerns]
+    answers = [(concern, grant_for(concern.effect, grants, action.identity)) for concern in concerns]
     if unanswered := [concern for concern, grant in answers if grant is None]:
-        return verdict(Decision.ASK, unanswered[0].rule, reach=reach_of([each.effect for each in unanswered]))
+        reach = reach_of([each.effect for each in unanswered], action.identity)
+        return verdict(Decision.ASK, unanswered[0].rule, reach=reach)
     if answers:
         return verdict(Decision.ALLOW, "grant", used=sorted({grant.id for _, grant in answers if grant}))
     return verdict(Decision.ALLOW, by or ("rule" if named else _why_harmless(action, policy.mode)))

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gillie.core.actions import Effect, Grant, Kind, Place, Reach
+from gillie.core.authority import OWNER
 from gillie.sentinel.addresses import site
 
 _PATHS = (Kind.READ, Kind.WRITE, Kind.DELETE)
 
 
-def grant_for(effect: Effect | None, grants: Sequence[Grant]) -> Grant | None:
-    return next((grant for grant in grants if effect and _covers(grant.reach, effect)), None)
+def grant_for(effect: Effect | None, grants: Sequence[Grant], identity: str = OWNER) -> Grant | None:
+    """Leave to write to someone as Gillie is no leave to write in the owner's name, nor the reverse."""
+    fitting = (grant for grant in grants if grant.reach.identity == identity)
+    return next((grant for grant in fitting if effect and _covers(grant.reach, effect)), None)
 
 
 def _covers(reach: Reach, effect: Effect) -> bool:
@@ -23,12 +26,15 @@ def _covers(reach: Reach, effect: Effect) -> bool:
     return reach.target == (site(effect.target) or effect.target)
 
 
-def reach_of(concerns: Sequence[Effect | None]) -> list[Reach]:
+def reach_of(concerns: Sequence[Effect | None], identity: str = OWNER) -> list[Reach]:
     """What to grant so that none of these comes up again, or nothing if one of them always will."""
     effects = [effect for effect in concerns if effect and effect.kind != Kind.RUN]
     if len(effects) < len(concerns):
         return []
-    reaches = (Reach(kind=e.kind, target=_widened(e), local=e.place == Place.LOCAL_NETWORK) for e in effects)
+    reaches = (
+        Reach(kind=e.kind, target=_widened(e), local=e.place == Place.LOCAL_NETWORK, identity=identity)
+        for e in effects
+    )
     return list(dict.fromkeys(reaches))
 
 

@@ -14,6 +14,8 @@ export type Label = typeof LABELS[number];
 export interface Reach {
   kind: Kind;
   target: string;
+  /** Under which it sends: `owner`, or `agent:` and Gillie's own address or number. */
+  identity?: string;
 }
 
 export interface Effect extends Reach {

@@ -145,6 +145,7 @@ export interface Grant {
   id: string;
   kind: Kind;
   target: string;
+  identity: string;
   scope: Scope | "routine";
   conversation: string;
   for: string;

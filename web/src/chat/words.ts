@@ -89,7 +89,9 @@ export function resolvedTime(call: Call): string {
 export const reasonOf = (verdict: Pick<Verdict, "rule" | "reason">) =>
   lookUp(t().rules, verdict.rule) ?? verdict.reason;
 
-export function reachOf({ kind, target }: Reach): string {
+export function reachOf({ kind, target, identity }: Reach): string {
+  const own = identity?.match(/^agent:(.+)/)?.[1];
+  if (own) return t().sendAsItself(t().common.quoted(target), own);
   const [, service, name] = /^(calendar|mail):\/([^/]+)$/.exec(target) ?? [];
   if (name) return t().reach[kind](t().sources.wholes[service as "calendar" | "mail"](name));
   return t().reach[kind](

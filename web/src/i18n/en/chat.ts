@@ -339,6 +339,7 @@ export const chat = {
       "Overwriting reverses the conflicts too. Gillie keeps each later version, and says where.",
     rescued: "The later versions are kept in",
   },
+  sendAsItself: (target: string, own: string) => `send to ${target} as ${own}`,
   reach: {
     read: (path) => `read ${path} and anything in it`,
     write: (path) => `write to ${path} and anything in it`,

@@ -311,6 +311,7 @@ export const chat: typeof english = {
     overwriteAbout: "覆盖会把有冲突的也一并还原。Gillie 会另存后来的版本，并告诉你存在哪里。",
     rescued: "后来的版本保存在",
   },
+  sendAsItself: (target, own) => `以 ${own} 的身份向${target}发送内容`,
   reach: {
     read: (path) => `读取${path}及其中的任何内容`,
     write: (path) => `写入${path}及其中的任何内容`,
