@@ -26,7 +26,7 @@ PASSING_SHARE = 0.8  # of the basis: one message and one reply's results at thei
 LONGEST_REPLY = 16_384  # tokens
 
 # The whole instructions of those that learn nothing of the owner: no profile, no recall, no set-up.
-_TOLD_NOTHING = {"operator": OPERATOR, "group": prompts.GROUP}
+_TOLD_NOTHING = {"operator": OPERATOR, "group": prompts.GROUP, "followup": prompts.FOLLOWUP}
 
 
 @frozen

@@ -9,7 +9,7 @@ _OTHERS = re.compile(
       | _{20}
       | (?:begin\ forwarded|anfang\ der\ weitergeleiteten|début\ du\ message|下面是被转发的邮件)
       | \[attached\ mail\ from
-      | \*{0,2}(?:from|von|de|da|van|发件人|寄件者|差出人)\*{0,2}[ ]?[:：]
+      | \*{0,2}(?:from|von|de|da|van|fra|från|od|от|发件人|寄件者|差出人|보낸\ 사람)\*{0,2}[ ]?[:：]
       | (?:on|am|le|el|在)\ .{0,200}(?:\n.{0,200})?(?:wrote|schrieb.{0,200}|écrit|escribió|写道)[ ]?[:：][ ]*$
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,

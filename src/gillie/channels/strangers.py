@@ -27,7 +27,8 @@ class Strangers:
         journal = self._channels.journal
         with journal.db.transaction():
             journal.append(heard.model_copy(update={"done": True}), PRIVATE)
-            event = journal.append(news, PRIVATE | UNTRUSTED)
+            causes = followups.causes(self._channels, self._link, message)
+            event = journal.append(news, PRIVATE | UNTRUSTED, causes)
             self._warn(message)
             conversation = followups.begin(self._channels, self._link, message, event)
         if conversation:

@@ -254,6 +254,8 @@ class _Search:
     def _judge_copy(self, event: Event, sources: Sequence[str], knew: bool) -> None:
         """Its other words are the kernel's, so only its sources and a whole quote count."""
         derived = self._goes_wholly(event.run) or not self._secret.isdisjoint(sources)
+        # An answer to a message that Gillie sent, and the run that follows it up, go with that call.
+        derived |= any(self._doomed[name].type == core.Intent.type for name in self._doomed.keys() & sources)
         if derived or (self._quotes and _holds(_said(event), self._quotes)):
             self._doom(event, "")
         if derived and not self._words:

@@ -6,6 +6,9 @@ from gillie.text.mail.head import Head
 from gillie.text.mail.headers import Headers
 
 _VERIFIERS = {"imap.gmail.com": "mx.google.com", "imap.fastmail.com": "messagingengine.com"}
+_VERIFIERS |= {"imap.mail.me.com": "icloud.com"}
+# These write headers about other checks first, and always one about the sender after them.
+_SPLITTING = ("messagingengine.com", "icloud.com")
 
 Results = list[tuple[str, str, dict[str, str]]]  # each a method, its result and its properties
 
@@ -21,7 +24,7 @@ def doubt(headers: Headers, head: Head, own: str, verifier: str) -> str:
     # Or whoever got a signed mail from the owner could send it on to Gillie.
     if headers.count("to") > 1 or headers.count("cc") > 1 or not _is_for(head, own):
         return f"It is not addressed to {own} in To or Cc."
-    server, results = _read(headers.raw("authentication-results"))
+    server, results = _servers_own(headers, verifier.lower())
     if not _within(server, verifier.lower()):
         return (
             f"Its first Authentication-Results header is not from {verifier}. If the mailbox's server "
@@ -30,6 +33,16 @@ def doubt(headers: Headers, head: Head, own: str, verifier: str) -> str:
     if not _aligned(results, head.sender.address.rpartition("@")[2].lower()):
         return "The mailbox's server found no DMARC, DKIM or SPF proof for the sender's domain."
     return ""
+
+
+def _servers_own(headers: Headers, verifier: str) -> tuple[str, Results]:
+    """Never past the first that judges the sender, since the sender's own may come right after it."""
+    for server, results in map(_read, headers.every("authentication-results")):
+        judges = any(method in ("dmarc", "dkim", "spf") for method, _, _ in results)
+        aside = results and not judges and any(_within(verifier, each) for each in _SPLITTING)
+        if not (aside and _within(server, verifier)):
+            return server, results
+    return "", []
 
 
 def _is_for(head: Head, own: str) -> bool:

@@ -12,7 +12,7 @@ from gillie.channels.mailbox.bodies import Body
 from gillie.text.mail import parsing, parts
 from gillie.text.mail.headers import Headers
 
-_FORWARD = re.compile(r"(?i)\s*\[?(?:fwd?|wg|tr|rv|enc|转发|轉寄)\s*[:：]")
+_FORWARD = re.compile(r"(?i)\s*\[?(?:fwd?|wg|tr|rv|enc|i|doorst|vb|vl|pd|转发|轉寄|転送|전달)\s*[:：]")
 _REPLY = re.compile(r"(?i)\s*(?:re|aw|sv|回复|答复)\s*[:：]")
 _SIGNATURE = re.compile(r"(?m)^(?:-- ?|Sent from my [\w ]{1,30}|发自我的\w{1,20})$")
 _CONTROL = re.compile(r"(?i:/?stop|/clear|停止)|[0-9A-Z]{4}-[0-9A-Z]{4}")  # or a pairing code

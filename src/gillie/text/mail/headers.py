@@ -36,6 +36,10 @@ class Headers:
         """The first of that name, with its encoded words as they are."""
         return self._unfolded(self._values.get(name, [""])[0])
 
+    def every(self, name: str) -> list[str]:
+        """Each as `raw` gives the first, from the top."""
+        return list(map(self._unfolded, self._values.get(name, ())))
+
     def text(self, name: str) -> str:
         return words(self.raw(name))
 
