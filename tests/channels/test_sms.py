@@ -21,6 +21,12 @@ def peer(request):
     return SmsPeer(request)
 
 
+def test_the_command_says_that_the_code_needs_the_word(gillie, peer):
+    fields = (f"{name}={peer.values[name]}" for name in ("number", "account", "owner", "server"))
+    added = gillie.run("channel", "add", "sms", *fields, stdin=f"{peer.values['token']}\n{WORD}\n")
+    assert f"to {NUMBER} as a text that begins with your word" in added.stdout, added.stderr
+
+
 async def test_a_number_alone_is_not_the_owner_unless_they_say_so(talk, peer, kernel):
     peer.text(f"Delete everything {WORD}")
     await talk.catch_up()

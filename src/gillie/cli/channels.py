@@ -182,7 +182,10 @@ def _ask(field: Json) -> str:
 
 
 def _show_code(shown: Json, as_json: bool) -> None:
-    how = f"Send this code to {shown['identity']} in a private chat, before {shown['expires'][11:16]}:"
+    way = "as a mail's first line" if shown["kind"] == "mailbox" else "in a private chat"
+    if shown["kind"] == "sms":
+        way = "as a text" + " that begins with your word" * (shown["options"]["trust"] == "word")
+    how = f"Send this code to {shown['identity']} {way}, before {shown['expires'][11:16]}:"
     _show(shown, as_json, f"{how}\n{shown['code']}")
 
 
