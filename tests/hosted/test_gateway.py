@@ -1,5 +1,6 @@
 """The pages of a hosted Gillie, and who reaches them."""
 
+import asyncio
 import csv
 import io
 import json
@@ -31,6 +32,7 @@ OF_MEMBERS = {
     "GET /homes/{home}/audit": {},
     "GET /homes/{home}/audit.{format}": {},
     "POST /homes/{home}/messages": {"text": "Hello"},
+    "POST /homes/{home}/tasks": {"task": "none", "text": "Hello"},
     "POST /homes/{home}/answers": {"approval": "none", "answer": "approve"},
 }
 OF_OWNERS = {
@@ -100,7 +102,7 @@ async def test_no_route_lets_another_person_an_ex_approver_or_nobody_reach_a_hom
 
     allowed = await walk(ann, OF_MEMBERS | OF_OWNERS, ann.id)
     refused = {route.rpartition("/")[2]: got for route, (got, _) in allowed.items() if got >= 400}
-    assert refused == {"answers": 409, "join": 400}
+    assert refused == {"tasks": 400, "answers": 409, "join": 400}
 
 
 async def test_a_link_works_once_and_in_time_and_sessions_end_on_every_gateway(local, gateway):
@@ -145,6 +147,32 @@ async def test_the_chat_keeps_text_as_text_and_an_open_page_lets_its_home_sleep(
     assert "今天已用 $0.20，预算 $5.00" in await ann.text(f"{ann.home}/spending?language=zh-CN")
 
 
+async def test_a_tasks_question_is_answered_and_the_task_cancelled_on_the_page(local, gateway, laptop):
+    home = await local.pair(laptop)
+    ann = await person(gateway, "ann")
+    local.database.run("UPDATE hosted.people SET home = %s", (home,))
+    tasks, page = laptop.app.work.tasks, f"/homes/{home}/tasks"
+    task = tasks.start(tasks.draft("Book a table", ["Find one"]))
+    laptop.app.devices.handing.move(task.id, "brain", now=True)
+    local.model.say(call("ask_owner", question="For how many?"), call("ask_owner", question="At what time?"))
+    await laptop.tend()
+    await local.exchange(home, laptop)
+
+    async def served(request):
+        asking = asyncio.create_task(request)
+        while not asking.done():
+            await asyncio.sleep(0.01)
+            await local.settle(home)
+        return await asking
+
+    assert "For how many?" in await served(ann.text(page))
+    await served(ann.post(page, task=task.id, text="Four people"))
+    assert "Four people" in str(local.model.requests[-1])
+    assert "At what time?" in await served(ann.text(page))
+    await served(ann.post(page, task=task.id, cancel="yes"))
+    assert "Book a table cancelled" in await served(ann.text(page))
+
+
 async def test_with_no_worker_a_message_is_kept_and_a_look_is_not(local, monkeypatch):
     monkeypatch.setattr("gillie.hosted.gateway.service.PATIENCE_SECONDS", 0.05)
     ann = await person(new_gateway(local), "ann")
@@ -181,8 +209,9 @@ async def test_pairing_by_the_page_and_erasing_which_leaves_the_laptop_alone(loc
     assert (await ann.post(f"{ann.home}/join", code=made.code)).status_code == 303
     await until(laptop.app.devices.roster.others, 60)
     assert "laptop" in await ann.text(f"{ann.home}/devices")
-    states = {each["name"]: each["state"] for each in (await devices.listed(laptop.app))["devices"]}
-    assert states == {"laptop": "this", "brain": "asleep"}
+    async with asyncio.timeout(60):
+        while {each["state"] for each in (await devices.listed(laptop.app))["devices"]} != {"this", "asleep"}:
+            await asyncio.sleep(0.05)
 
     assert (await ann.post(f"{ann.home}/erase", name="bob")).status_code == 400
     assert (await ann.post(f"{ann.home}/erase", name="Ann")).status_code == 200

@@ -89,7 +89,7 @@ def test_from_an_invitation_to_an_approval_and_to_erasing(host):
 
         page.emulate_media(color_scheme="dark")
         page.get_by_role("link", name="中文").click()
-        for name in ("聊天", "任务", "花费", "审计记录", "设置"):
+        for name in ("任务", "聊天", "花费", "审计记录", "设置"):
             go(tab, name)
         assert [each["approved_by"] for each in operate(host, "audit", "ann")] == ["person:ann", ""]
         assert sum(each["dollars"] for each in operate(host, "usage")) == pytest.approx(0.2)

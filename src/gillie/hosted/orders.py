@@ -69,6 +69,16 @@ async def agenda(order: Order) -> Json:
     return {kind: [each for each in items if not each["home"]] for kind, items in kinds.items()}
 
 
+async def steer(order: Order, task: str, text: str) -> Json:
+    await order.brain.work.tasks.steer(task, text, key=order.id)
+    return {}
+
+
+async def cancel(order: Order, task: str) -> Json:
+    await order.brain.work.tasks.cancel(task)
+    return {}
+
+
 async def audit(order: Order, after: int = 0, before: int = 0) -> Json:
     return trail.page(order.brain, after, before)
 
@@ -110,7 +120,7 @@ async def revoke(order: Order, name: str) -> Json:
 
 ORDERS: dict[str, Callable[..., Awaitable[Json]]] = {
     each.__name__: each
-    for each in (say, answer, look, agenda, audit, appoint, wake, join, found, invite, revoke)
+    for each in (say, answer, look, agenda, steer, cancel, audit, appoint, wake, join, found, invite, revoke)
 }
 
 

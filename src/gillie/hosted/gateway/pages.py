@@ -70,6 +70,16 @@ async def tasks(visit: Visit) -> Response:
     return visit.page("tasks", **await _read(visit, "agenda"))
 
 
+@routes.add("POST", f"{_HOME}/tasks", "member")
+async def steer(visit: Visit) -> Response:
+    task = visit.form.get("task", "")[:40]
+    if visit.form.get("cancel"):
+        await _ask(visit, "cancel", task=task)
+    else:
+        await _ask(visit, "steer", task=task, text=visit.form.get("text", ""))
+    return visit.go("/tasks")
+
+
 @routes.add("GET", f"{_HOME}/spending", "member")
 async def spending(visit: Visit) -> Response:
     homes, home = visit.gateway.homes, visit.place.home

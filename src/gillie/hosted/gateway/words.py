@@ -81,6 +81,8 @@ _WORDS = {
         "No work is at home here. Ask for some in the chat, or move it here from a computer.",
         "这里还没有任务。可以在聊天里交代，或从电脑上移过来。",
     ),
+    "steer": ("Tell it something", "告诉它"),
+    "cancel": ("Cancel the task", "取消任务"),
     "next": ("Next: {}", "下次：{}"),
     # Spending and the audit trail
     "spending": ("Spending", "花费"),
@@ -95,7 +97,7 @@ _WORDS = {
     "calls": ("Calls", "调用"),
     "cost": ("Cost", "费用"),
     "download": ("Download as {}", "下载 {}"),
-    "audit": ("Audit trail", "审计记录"),
+    "audit": ("Audit", "审计记录"),
     "audit_about": (
         "Every call and run: who asked, who approved, and how it ended.",
         "每次调用和运行：谁发起、谁批准、结果如何。",
