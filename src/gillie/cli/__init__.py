@@ -77,6 +77,7 @@ COMMANDS = (
     ("config", "settings:config", "Show and change settings."),
     ("secret", "settings:secret", "Store keys in the vault."),
     ("doctor", "doctor:doctor", "Check that every part works."),
+    ("completion", "completion:completion", "Print a shell's script for completing these commands."),
     ("serve", "serve:serve", "Run the daemon without opening the app."),
     ("service", "service:service", "Start Gillie when you log in."),
     ("relay", "relay:relay", "Run a meeting point for devices, which cannot read what they send."),
