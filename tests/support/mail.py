@@ -3,11 +3,9 @@
 import contextlib
 import email
 import email.policy
-import grp
 import imaplib
 import itertools
 import os
-import pwd
 import shutil
 import socket
 import subprocess
@@ -99,6 +97,9 @@ class Dovecot:
         self._program = shutil.which("dovecot", path=os.environ["PATH"] + ":/usr/sbin")
         if not self._program:
             pytest.skip("Dovecot is not installed")
+        import grp  # here, since every test loads this file, and Windows has neither
+        import pwd
+
         # Not under pytest's folder, which only its owner may enter.
         self.root, self.port = Path(tempfile.mkdtemp(prefix="gillie-imap-")), free_port()
         self.tls_port = free_port() if "ssl_cert" in more else 0
