@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -75,7 +76,13 @@ def test_it_installs_from(source, clone, bare, tmp_path, model):
         Gillie(tmp_path, model.url, program=[tmp_path / "installed/bin/gillie"])
     ) as gillie:
         assert_whole(gillie, model)
-        assert "[local]" in gillie.json("model", "pull", status=1)["error"]
+        assert "extra “local”" in gillie.json("model", "pull", status=1)["error"]
+        # The command that it names still works, now that the clone and the wheel are gone.
+        shutil.rmtree(tmp_path / "dist", ignore_errors=True)
+        program, *arguments = shlex.split(gillie.run("mcp", "serve", "--settings").stderr.split("`")[1])
+        assert Path(program).name == "uv"
+        uv(*arguments, "--constraints", ROOT / "requirements.lock")
+        assert gillie.run("mcp", "serve", "--settings").returncode == 0
 
 
 def test_the_run_script_needs_only_python(clone, bare, tmp_path, model):

@@ -133,7 +133,7 @@ async def test_what_is_missing_is_named_with_its_command(kernel, monkeypatch):
     assert "gillie model pull whisper-tiny" in await refusal()
     assert await look(kernel) == {"transcription": "failed"}
     monkeypatch.setattr("gillie.models.local.children.find_spec", lambda name: None)
-    assert 'pip install ".[voice]"' in await refusal()
+    assert "extra “voice”" in await refusal()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 
 from gillie.cli.terminal import opened, tell
 from gillie.core.errors import GillieError
+from gillie.home import extras
 
 FAREWELL_SECONDS = 30  # for changes that are under way when the client leaves
 
@@ -24,10 +25,7 @@ async def serve(*, name: str = "", read_only: bool = False, settings: bool = Fal
         Print what to put in the other agent's settings, and end.
     """
     if not importlib.util.find_spec("mcp"):
-        raise GillieError(
-            "Serving other agents needs a package that is not installed: "
-            'in Gillie\'s source folder, run `pip install ".[mcp]"`.'
-        )
+        raise GillieError(extras.needs("Serving other agents", "mcp"))
     async with opened() as app:
         if settings:
             from gillie.desk import offers

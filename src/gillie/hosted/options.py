@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gillie.core.errors import GillieError
+from gillie.home import extras
 
 PREFIX = "GILLIE_HOSTED_"
 
@@ -69,8 +70,6 @@ def prepare() -> None:
     if sys.platform == "win32":
         raise GillieError("Hosting does not run on Windows: use Linux.")
     if not all(map(find_spec, ("psycopg", "temporalio", "prometheus_client", "joserfc", "jinja2"))):
-        raise GillieError(
-            'Hosting needs the extra “hosted”: in Gillie\'s source folder, run `pip install ".[hosted]"`.'
-        )
+        raise GillieError(extras.needs("Hosting", "hosted"))
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # a worker says itself what failed

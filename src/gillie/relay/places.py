@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gillie.core.errors import GillieError
+from gillie.home import extras
 from gillie.home.files import storing
 from gillie.home.locks import try_lock
 from gillie.relay.sqlite import SqliteStore
@@ -20,10 +21,6 @@ Place = Path | str
 
 DATABASE = "GILLIE_RELAY_DATABASE"
 MOVING, MOVED = "moving", "moved"  # files that mark a folder, and hold the move's id
-
-_NO_EXTRA = (
-    'PostgreSQL needs the extra “postgres”: in Gillie\'s source folder, run `pip install ".[postgres]"`.'
-)
 
 
 def open_store(place: Place, now: Callable[[], float]) -> Store:
@@ -41,7 +38,7 @@ def open_database(url: str, create: bool = True) -> "PostgresStore":
     try:
         from gillie.relay.postgres.store import PostgresStore
     except ImportError:
-        raise GillieError(_NO_EXTRA) from None
+        raise GillieError(extras.needs("PostgreSQL", "postgres")) from None
     return PostgresStore(url, create)
 
 

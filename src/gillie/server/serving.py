@@ -7,6 +7,7 @@ from starlette.requests import Request
 
 from gillie.app import App
 from gillie.desk import offers
+from gillie.home import extras
 from gillie.server.routing import Routes
 
 routes = Routes()
@@ -17,6 +18,7 @@ async def serving(app: App, request: Request) -> Any:
     read_only = request.query_params.get("read_only") == "true"
     return {
         "installed": bool(importlib.util.find_spec("mcp")),
+        "install": extras.install_command("mcp"),
         "settings": offers.settings(app, read_only=read_only),
         "tools": [each["name"] for each in offers.offered(app, read_only=read_only)],
     }

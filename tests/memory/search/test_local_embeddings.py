@@ -61,7 +61,7 @@ async def test_a_missing_model_or_extra_is_reported_with_its_command(shelf, monk
     shelf.kernel.set(models__embeddings=NAME)
     assert f"gillie model pull {ENTRY.name}" in (await probe.look()).detail
     monkeypatch.setattr("gillie.models.local.children.find_spec", lambda name: None)
-    assert 'pip install ".[embeddings]"' in (await probe.look()).detail
+    assert "extra “embeddings”" in (await probe.look()).detail
     shelf.fact(TEXTS[0])
     assert await shelf.find("peanut") == [TEXTS[0]]
 

@@ -196,6 +196,6 @@ async def test_a_missing_extra_names_the_command_that_installs_it(environment, m
     monkeypatch.setattr(children, "find_spec", lambda name: None)
     offer = local.offer(environment)
     assert not offer["available"]
-    assert 'pip install ".[local]"' in offer["detail"]
+    assert "extra “local”" in offer["detail"]
     with pytest.raises(ModelError, match="pip install"):
         await pull(environment)

@@ -18,6 +18,7 @@ const s = dictionary({ "en": en, "zh-CN": zh });
 
 interface Offer {
   installed: boolean;
+  install: string;
   settings: unknown;
   tools: string[];
 }
@@ -37,11 +38,11 @@ export function Serving() {
   );
 }
 
-function Offered({ installed, settings, tools }: Offer) {
+function Offered({ installed, install, settings, tools }: Offer) {
   const words = s(), snippet = JSON.stringify(settings, null, 2);
   return (
     <>
-      {!installed && <Note tone="warning" text={words.missing} />}
+      {!installed && <Note tone="warning" text={words.missing(install)} />}
       <dl class="facts">
         <Fact name={words.may}>{words.list(tools.map((name) => lookUp(words.tools, name) ?? name))}</Fact>
         <Fact name={words.never}>{words.limits}</Fact>

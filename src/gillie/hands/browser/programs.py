@@ -5,6 +5,7 @@ import shutil
 from importlib.util import find_spec
 
 from gillie.core.errors import ToolError
+from gillie.home import extras
 
 _NAMES = (
     *("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", "microsoft-edge"),
@@ -20,10 +21,7 @@ _NAMES = (
 def program(chosen: str) -> str:
     """Raises `ToolError` with what the owner has to install."""
     if not find_spec("playwright"):
-        raise ToolError(
-            "The browser needs the `browser` extra: "
-            'in Gillie\'s source folder, run `pip install ".[browser]"`.'
-        )
+        raise ToolError(extras.needs("The browser", "browser"))
     for name in [os.path.expanduser(chosen)] if chosen else map(os.path.expandvars, _NAMES):  # noqa: PTH111
         if found := shutil.which(name):
             return found

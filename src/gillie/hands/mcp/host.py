@@ -11,9 +11,8 @@ from gillie.hands.kit import Kit
 from gillie.hands.mcp.records import Plan, Server, Setup
 from gillie.hands.mcp.store import Store
 from gillie.hands.resident import Resident
+from gillie.home import extras
 from gillie.sentinel.sandbox import view
-
-NO_SDK = 'The MCP library is not installed: in Gillie\'s source folder, run `pip install ".[mcp]"`.'
 
 _CONTAINERS = ("docker", "podman", "nerdctl")
 _FOR_THE_KEYRING = ("DBUS_SESSION_BUS_ADDRESS", "PYTHON_KEYRING_BACKEND")
@@ -45,7 +44,7 @@ class Host:
         """What keeps it from starting until the owner acts."""
         setup, leave = server.setup, f"`{server.command('allow')} --unsandboxed`"
         if find_spec("mcp") is None:
-            return NO_SDK
+            return extras.needs("An MCP server", "mcp")
         try:
             stored = self.store.secrets(server) if setup.secrets else {}
         except GillieError as error:

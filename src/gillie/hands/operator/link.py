@@ -15,6 +15,7 @@ from gillie.hands.operator.setup import Setup
 from gillie.hands.operator.tools import GESTURE_TOOLS, Device, is_on
 from gillie.hands.resident import Resident
 from gillie.hands.screen import needs
+from gillie.home import extras
 
 IDLE_SECONDS = 600.0
 
@@ -22,7 +23,6 @@ OFF = {
     "computer": "The screen is off: turn it on in Settings, or with `gillie screen on`.",
     "phone": "The phone is off: turn it on in Settings, or with `gillie phone on`.",
 }
-NO_ADB = 'The phone needs the extra “phone”: in Gillie\'s source folder, run `pip install ".[phone]"`.'
 
 _MODULES = {"computer": "gillie.hands.screen", "phone": "gillie.hands.phone"}
 # What a desktop's programs and adb need, and none of the owner's keys.
@@ -45,7 +45,7 @@ class Link:
         if not is_on(settings, self.hand):
             return OFF[self.hand]
         if self.hand == "phone":
-            return "" if find_spec("adbutils") else NO_ADB
+            return "" if find_spec("adbutils") else extras.needs("The phone", "phone")
         return needs.lacking(settings.screen.desktop == "virtual", self._kit.handles.environment)
 
     def is_operated(self) -> bool:

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 
+from gillie.home import extras
+
 MANAGERS = ("openbox", "xfwm4", "fluxbox", "icewm", "jwm", "metacity")
 LAUNCHERS = tuple(
     f"{folder}/at-spi-bus-launcher" for folder in ("/usr/libexec", "/usr/lib", "/usr/lib/at-spi2-core")
 )
 
-NO_EXTRA = 'The screen needs the extra “screen”: in Gillie\'s source folder, run `pip install ".[screen]"`.'
 ONLY_LINUX = "A virtual desktop needs Linux: use your own screen, with `gillie screen on`."
 WAYLAND = (
     "This is a Wayland session, where Gillie can neither see nor use other programs' windows: "
@@ -25,7 +26,7 @@ NO_DISPLAY = (
 def lacking(virtual: bool, environment: Mapping[str, str]) -> str:
     linux = sys.platform == "linux"
     if not all(map(find_spec, ("mss", "xcffib") if linux else ("xa11y",))):
-        return NO_EXTRA
+        return extras.needs("The screen", "screen")
     if virtual:
         return _packages(environment.get("PATH")) if linux else ONLY_LINUX
     if linux and (environment.get("WAYLAND_DISPLAY") or environment.get("XDG_SESSION_TYPE") == "wayland"):

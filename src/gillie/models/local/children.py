@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 
 from gillie.core.errors import ModelError
+from gillie.home import extras
 
 _EXTRA = ("xllamacpp", "huggingface_hub", "gguf", "numpy", "safetensors", "ml_dtypes")
 _EMBEDDINGS = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
@@ -18,10 +19,7 @@ def missing_extra() -> str:
     """Why no model can run here, or nothing."""
     if all(find_spec(package) for package in _EXTRA):
         return ""
-    return (
-        "Running a model on this computer needs the `local` extra: "
-        'in Gillie\'s source folder, run `pip install ".[local]"`.'
-    )
+    return extras.needs("Running a model on this computer", "local")
 
 
 def require_extra() -> None:
@@ -31,20 +29,14 @@ def require_extra() -> None:
 
 def require_embeddings() -> None:
     if not all(find_spec(package) for package in _EMBEDDINGS):
-        raise ModelError(
-            "Embeddings on this computer need the `embeddings` extra: "
-            'in Gillie\'s source folder, run `pip install ".[embeddings]"`.'
-        )
+        raise ModelError(extras.needs("Search by meaning on this computer", "embeddings"))
 
 
 def missing_voice() -> str:
     """Why Whisper and Piper cannot run here, or nothing."""
     if all(find_spec(package) for package in _VOICE):
         return ""
-    return (
-        "Hearing and speaking on this computer need the `voice` extra: "
-        'in Gillie\'s source folder, run `pip install ".[voice]"`.'
-    )
+    return extras.needs("Speech on this computer", "voice")
 
 
 def number_setting(environment: Mapping[str, str], name: str, default: int) -> int:

@@ -3,8 +3,7 @@ export const serving = {
   about:
     "Another agent on this computer can use Gillie’s memory, your agenda and your tasks. Your rules hold for every call, and what it reads goes to its own model.",
   readOnly: "Let it only read",
-  missing:
-    'This needs a package that is not installed. In Gillie’s source folder, run `pip install ".[mcp]"`.',
+  missing: (command: string) => `This needs the extra “mcp”. To install it, run: ${command}`,
   may: "It may",
   tools: {
     recall: "search memory and past conversations",

@@ -5,7 +5,7 @@ export const serving: typeof en = {
   about:
     "这台电脑上的其他智能体可以使用 Gillie 的记忆、你的日程和任务。每次调用都遵守你的规则；它读到的内容会交给它自己的模型。",
   readOnly: "只允许读取",
-  missing: '此功能需要一个尚未安装的软件包。请在 Gillie 的源码文件夹中运行 `pip install ".[mcp]"`。',
+  missing: (command) => `此功能需要可选组件“mcp”。请运行以下命令安装：${command}`,
   may: "它可以",
   tools: {
     recall: "搜索记忆和过往对话",
