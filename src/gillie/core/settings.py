@@ -1,4 +1,4 @@
-"""Everything that `config.toml` can say, with its default."""
+"""Everything that `config.toml` can say, with its default. The docstrings become the manual's reference."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -80,31 +80,54 @@ class Price(Record):
 
 class ModelSettings(Record):
     light: ModelName = ""
+    """The model for small jobs."""
     screen: ModelName = ""
+    """The model that operates a screen or a phone."""
     embeddings: ModelName = ""
+    """The model for search by meaning."""
     images: ModelName = ""
+    """The model that draws."""
     transcription: ModelName = ""
+    """The model that turns speech into text."""
     speech: ModelName = ""
-    only: bool = False  # a routine or a specialist cannot name another model
+    """The model that speaks."""
+    only: bool = False
+    """A routine or a specialist cannot name another model."""
     fallbacks: tuple[ModelName, ...] = ()
-    window: Annotated[int, Field(ge=0)] = 0  # 0: ask the server, or look it up
+    """Tried in order when a model fails."""
+    window: Annotated[int, Field(ge=0)] = 0
+    """The context window, in tokens. 0: ask the server, or look it up."""
     tool_calls: Literal["auto", "native", "constrained"] = "auto"
+    """The provider's own tool calls, or replies held to a grammar for a small model."""
     first_token_seconds: Amount = 600
+    """How long a reply may take to begin."""
     gap_seconds: Amount = 120
-    routes: dict[Label, tuple[str, ...]] = Field(default_factory=dict)  # who alone may see a label
+    """How long a reply may then be silent."""
+    routes: dict[Label, tuple[str, ...]] = Field(default_factory=dict)
+    """For a label, who alone may see it."""
     prices: dict[str, Price] = Field(default_factory=dict)
+    """A model's price, in US dollars."""
 
 
 class Limits(Record):
     steps: Count = 60
+    """Model replies in one run."""
     repeats: Count = 4
-    stuck_steps: Count = 6  # gestures in a row after which a page or a screen shows nothing new
+    """The same call with the same result. Twice as many failed steps in a row end a run too."""
+    stuck_steps: Count = 6
+    """Gestures in a row that show nothing new, after which a run ends."""
     run_tokens: Count = 3_000_000
+    """The cap that holds where a model's price is not known."""
     run_dollars: Amount = 2
+    """For one run. It is checked before each step, so the last one can go over."""
     day_dollars: Amount = 10
+    """For one day, checked in the same way."""
     command_seconds: Amount = 300
+    """For one shell command."""
     approval_hours: Amount = 24
+    """Until an unanswered approval expires."""
     quiet_minutes: Amount = 30
+    """The gap after which untrusted content leaves the prompt."""
 
 
 class Rule(Record):
@@ -119,119 +142,176 @@ class Rule(Record):
 
 class PolicySettings(Record):
     disabled: tuple[str, ...] = ()
+    """Tools that are off."""
     rules: tuple[Rule, ...] = ()
+    """Your own rules, each with a `tool` and a `decision`, and perhaps `arguments` and a `reason`."""
     always_ask: tuple[str, ...] = ()
+    """Tools that always ask."""
     always_allow: tuple[str, ...] = ()
-    confined: bool = False  # no yes opens the local network, or a way out of the sandbox
+    """Tools that you allow in advance."""
+    confined: bool = False
+    """No yes opens a private address, a path outside the workspace, or an unsandboxed command."""
 
 
 class SearchSettings(Record):
     provider: Literal["duckduckgo", "searxng", "brave"] = "duckduckgo"
-    url: str = ""  # SearXNG's address; for the others, it replaces the usual one
+    """Who answers a web search."""
+    url: str = ""
+    """SearXNG's address. For the others, it replaces the usual one."""
 
 
 class NetworkSettings(Record):
     fake_ip: bool = False
+    """Treats names that resolve into 198.18.0.0/15 as public, for proxies in fake-IP mode."""
 
 
 class SandboxSettings(Record):
     enabled: bool = True
+    """Without the sandbox, every command asks first."""
     memory_mb: Count = 4_096
+    """For each of a command's processes, and for all together."""
     processes: Count = 512
+    """That one command may have."""
     background_seconds: Amount = 6 * 3600
+    """For a command in the background."""
 
 
 class UndoSettings(Record):
     days: Amount = 30
+    """How long snapshots are kept."""
     megabytes: Count = 2_000
+    """How much room they may take."""
 
 
 class MemorySettings(Record):
     learn: bool = True
+    """The light pass over your new messages, which picks out facts."""
     profile_characters: Annotated[int, Field(ge=0, le=100_000)] = 2_000
+    """The room for `SOUL.md` and `USER.md` in every request."""
 
 
 class BackupSettings(Record):
     daily: bool = True
+    """Whether the daemon takes daily backups."""
     keep: Annotated[int, Field(ge=1, le=1_000)] = 3
+    """How many of each kind stay."""
 
 
 class RetentionSettings(Record):
     tool_results_days: Period = 90
+    """How long tools' results are kept. 0: for ever."""
     screenshots_days: Period = 14
+    """The same for screenshots."""
     caches_days: Period = 30
+    """The same for caches."""
 
 
 class OutboxSettings(Record):
-    speak: Literal["rarely", "sometimes", "freely"] = "sometimes"  # how readily Gillie speaks first
+    speak: Literal["rarely", "sometimes", "freely"] = "sometimes"
+    """How readily Gillie speaks first."""
     quiet_hours: Annotated[str, AfterValidator(_hours)] = ""
+    """Such as `22:00-07:00`. Only reminders are pushed then."""
     desktop: bool = True
+    """Notifications on this computer."""
     ntfy_url: Annotated[str, AfterValidator(_topic)] = ""
-    ntfy_text: bool = True  # else ntfy learns only that there is a message
+    """The address of an ntfy topic."""
+    ntfy_text: bool = True
+    """Without the text, ntfy learns only that there is a message."""
 
 
 class BackgroundSettings(Record):
-    day_dollars: Amount = 2  # for all routines together
+    day_dollars: Amount = 2
+    """For all routines together."""
     day_runs: Count = 200
+    """Runs in a day, of all routines together."""
     at_once: Annotated[int, Field(ge=1, le=64)] = 4
+    """Runs at the same time."""
     task_dollars: Amount = 5
+    """A task's budget, unless it has its own."""
 
 
 class MailSettings(Record):
     cancel_seconds: Annotated[float, Field(ge=0, le=60)] = 5
+    """How long a mail waits for a cancel, up to 60."""
 
 
 class AttentionSettings(Record):
-    morning: Annotated[str, AfterValidator(_time_of_day)] = "08:00"  # empty: never
+    morning: Annotated[str, AfterValidator(_time_of_day)] = "08:00"
+    """When the morning's brief is sent. Empty: never."""
     evening: Annotated[str, AfterValidator(_time_of_day)] = "18:00"
+    """The same for the evening's."""
     budget: Annotated[int, Field(ge=1, le=100)] = 7
-    days: Annotated[int, Field(ge=1, le=3_650)] = 60  # of messages that the ledger reads
+    """Items in a brief."""
+    days: Annotated[int, Field(ge=1, le=3_650)] = 60
+    """Days of messages that the ledger reads."""
     refine: bool = True
-    names: tuple[str, ...] = ()  # what others call the owner
+    """Whether the light model words the brief."""
+    names: tuple[str, ...] = ()
+    """Further names that people call you."""
 
 
 class DoctorSettings(Record):
-    every_minutes: Annotated[float, Field(ge=0, le=1_000_000)] = 60  # 0: only when asked
+    every_minutes: Annotated[float, Field(ge=0, le=1_000_000)] = 60
+    """How often the daemon runs the health check. 0: only when asked."""
 
 
 class BrowserSettings(Record):
-    program: str = ""  # empty: the installed Chrome, Chromium or Edge
-    window: bool = False  # show it on this computer's desktop
-    idle_minutes: Amount = 10  # after which a tab closes, and with the last one the browser
+    program: str = ""
+    """Which browser Gillie drives. Empty: the installed Chrome, Chromium or Edge."""
+    window: bool = False
+    """Show it on this computer's desktop."""
+    idle_minutes: Amount = 10
+    """After which a tab closes, and with the last one the browser."""
 
 
 class ScreenSettings(Record):
     desktop: Literal["off", "mine", "virtual"] = "off"
-    points: Literal["auto", "grid", "pixels"] = "auto"  # how the model names a place
+    """Your own screen, or a desktop of Gillie's own."""
+    points: Literal["auto", "grid", "pixels"] = "auto"
+    """How a model names a place."""
 
 
 class PhoneSettings(Record):
     enabled: bool = False
-    device: str = ""  # a serial number or host:port; empty: the only one
+    """Whether Gillie may use an Android phone."""
+    device: str = ""
+    """Its serial number or `host:port`. Empty: the only one."""
     adb_port: Annotated[int, Field(ge=1, le=65535)] = 5037
+    """The adb server's port."""
 
 
 class VoiceSettings(Record):
-    language: Annotated[str, AfterValidator(_language)] = ""  # that is spoken to Gillie; empty: any
-    speaker: Annotated[str, Field(min_length=1, max_length=200)] = "alloy"  # among a provider's voices
+    language: Annotated[str, AfterValidator(_language)] = ""
+    """The language that you dictate in, such as `en`. Empty: any."""
+    speaker: Annotated[str, Field(min_length=1, max_length=200)] = "alloy"
+    """Which of a provider's voices speaks."""
 
 
 class HomeAssistantSettings(Record):
-    url: str = ""  # empty: not connected
-    always_ask: tuple[str, ...] = ()  # patterns for entities, besides those that ask by their nature
+    url: str = ""
+    """Its address, which `gillie home connect` sets. Empty: not connected."""
+    always_ask: tuple[str, ...] = ()
+    """Patterns for entities that always ask, besides those that do by their nature."""
 
 
 class DevicesSettings(Record):
     sync: bool = True
-    approvers: tuple[str, ...] = ("*",)  # patterns for the names of those that may approve for this device
-    phone_warnings: bool = False  # an app that the relay served may answer a warning
-    answer_seconds: Amount = 90  # without word of a call, after which its outcome is unknown
+    """Share events with paired computers."""
+    approvers: tuple[str, ...] = ("*",)
+    """The devices that may approve for this one: names, patterns or ids."""
+    phone_warnings: bool = False
+    """An app that the relay served may answer a warning."""
+    answer_seconds: Amount = 90
+    """Without word of a call on another device, after which its outcome is unknown."""
 
 
 class ChannelsSettings(Record):
-    approvers: tuple[str, ...] = ("*",)  # patterns for the names of those on which the owner may approve
-    allowed: tuple[str, ...] = ()  # the only senders that can count as the owner; empty: any that paired
-    language: Literal["en", "zh"] = "en"  # of the kernel's fixed words there
+    approvers: tuple[str, ...] = ("*",)
+    """The channels on which you may approve: names or patterns."""
+    allowed: tuple[str, ...] = ()
+    """The only senders that can count as you. Empty: any that paired."""
+    language: Literal["en", "zh"] = "en"
+    """Of Gillie's fixed words on channels."""
 
 
 class Specialist(Record):
@@ -242,18 +322,28 @@ class Specialist(Record):
 
 class ServerSettings(Record):
     host: str = "127.0.0.1"
+    """The address that the daemon listens on."""
     port: Annotated[int, Field(ge=0, le=65535)] = 7433
-    names: tuple[str, ...] = ()  # host names, besides localhost, under which the app is opened
+    """Its port. 0: any free one."""
+    names: tuple[str, ...] = ()
+    """Host names under which you open the app, besides `localhost` and IP addresses."""
 
 
 class Settings(Record):
     model: ModelName = ""
+    """`provider:model`."""
     base_url: str = ""
+    """For the main model's provider, in place of its usual address."""
     api_key: str = Field(default="", repr=False)
+    """For the main model's provider. `gillie setup` puts a key in the vault instead."""
     mode: Mode = "balanced"
-    timezone: Annotated[str, AfterValidator(_known_zone)] = ""  # empty: this computer's
+    """How much Gillie does without asking."""
+    timezone: Annotated[str, AfterValidator(_known_zone)] = ""
+    """Such as `Europe/Berlin`. Empty: this computer's."""
     addresses: tuple[str, ...] = ()
+    """Your own mail addresses, besides those of connected accounts."""
     workspace: str = "~/Gillie"
+    """Where Gillie may work freely. It cannot be inside the home."""
     models: ModelSettings = Field(default_factory=ModelSettings)
     limits: Limits = Field(default_factory=Limits)
     policy: PolicySettings = Field(default_factory=PolicySettings)
@@ -277,4 +367,5 @@ class Settings(Record):
     devices: DevicesSettings = Field(default_factory=DevicesSettings)
     channels: ChannelsSettings = Field(default_factory=ChannelsSettings)
     specialists: dict[str, Specialist] = Field(default_factory=dict)
+    """Named sub-agents, each with a `role` and perhaps `tools` and a `model`."""
     server: ServerSettings = Field(default_factory=ServerSettings)

@@ -54,7 +54,7 @@ class Config:
         """Set dotted names, or remove them with None. Comments and `${VAR}` references stay."""
         for name in changes:
             if name not in NAMES:
-                raise GillieError(f"There is no setting called {name}: see docs/settings.md for the names.")
+                raise GillieError(f"There is no setting called {name}: docs/reference/settings.md has them.")
         with lock(self._home.lock("config")):
             text = self._read()
             self._parse(text, str(self._home.config))
