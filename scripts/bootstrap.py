@@ -1,6 +1,6 @@
 """Sets up .venv from the lock file, then runs Gillie, its tests or its checks. It needs only Python.
 
-python scripts/bootstrap.py run|test|check [ARGUMENTS]
+python scripts/bootstrap.py run|test|check|hosted [ARGUMENTS]
 """
 
 import hashlib
@@ -94,18 +94,19 @@ def set_up(development):
 def may_install(packages):
     if getattr(os, "geteuid", lambda: 1)() == 0:
         return True
-    question = f"Some tests need {', '.join(packages)}. Install with sudo apt-get? [y/N] "
+    question = f"This needs {', '.join(packages)}. Install with sudo apt-get? [y/N] "
     return sys.stdin.isatty() and input(question).strip().lower() in ("y", "yes")
 
 
-def install_peers():
-    missing = [package for names, package in PEERS if not any(map(shutil.which, names))]
+def install_peers(only=()):
+    wanted = [(names, package) for names, package in PEERS if package in only or not only]
+    missing = [package for names, package in wanted if not any(map(shutil.which, names))]
     if missing and shutil.which("apt-get") and may_install(missing):
         apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         if works(*apt, "update") and works(*apt, "install", "-y", *missing):
             return
     if missing:
-        say(f"The tests that need {', '.join(missing)} will be skipped.")
+        say(f"Not installed: {', '.join(missing)}. The tests that need them will be skipped.")
 
 
 def install_from_conda(program, package):
@@ -175,12 +176,25 @@ def become(program, arguments):
     os.execv(command[0], command)
 
 
+def host(arguments):
+    if sys.platform != "linux":
+        sys.exit("Hosting needs Linux.")
+    extra = ("--constraints", LOCK.name, "--requirements", "pyproject.toml", "--extra", "hosted")
+    if not works(find_uv(), "--quiet", "--system-certs", "pip", "install", "--python", VENV, *extra):
+        sys.exit("The extra “hosted” could not be installed, for the reason above.")
+    install_peers(only=("postgresql", "bubblewrap"))
+    install_from_conda("temporal", "temporalio-cli")
+    become("python", [str(ROOT / "scripts" / "host_here.py"), *arguments])
+
+
 def main(job="", *arguments):
-    if job not in ("run", "test", "check"):
+    if job not in ("run", "test", "check", "hosted"):
         sys.exit(__doc__)
-    set_up(development=job != "run")
+    set_up(development=job in ("test", "check"))
     if job == "run":
         become("gillie", arguments)
+    if job == "hosted":
+        host(arguments)
     if job == "check":
         check()
     install_peers()
