@@ -63,7 +63,16 @@ def start_all(stack, folder, ports):
     running = [
         start(stack, bare | for_relay, "relay", "serve", "--port", ports[0]),
         *(start(stack, os.environ | own, *worker) for _ in range(2)),
-        start(stack, bare | for_sandboxes, "host", "sandboxes", "--data", folder / "sandboxes", "--port", ports[1]),
+        start(
+            stack,
+            bare | for_sandboxes,
+            "host",
+            "sandboxes",
+            "--data",
+            folder / "sandboxes",
+            "--port",
+            ports[1],
+        ),
         start(stack, bare | own, "host", "serve", "--port", ports[2]),
     ]
     known = FIRST_PERSON in [each["name"] for each in json.loads(ask(bare | own, "host", "homes", "--json"))]

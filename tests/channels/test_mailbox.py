@@ -114,6 +114,19 @@ async def test_who_gets_no_answer_and_no_authority(talk, peer, kernel):
     assert {each.title for each in kernel.told()} == {"A message to mailbox was not taken as yours"}
 
 
+async def test_strangers_cannot_fill_the_journal_and_leave_no_address_beside_the_news(
+    talk, peer, kernel, monkeypatch
+):
+    monkeypatch.setattr("gillie.channels.strangers.MOST_A_DAY", 2)
+    for number in range(4):
+        peer.write(f"Offer {number}", who="eve@evil.test")
+    await talk.catch_up()
+
+    assert len(kernel.events("mailbox.received")) == 2
+    assert [each.title for each in kernel.told()] == ["Strangers are flooding mailbox"]
+    assert "eve@" not in str(kernel.events("channel.heard"))
+
+
 @pytest.mark.parametrize(
     ("results", "proven"),
     [

@@ -12,6 +12,7 @@ from gillie.core.errors import GillieError
 from gillie.core.labels import PRIVATE, UNTRUSTED
 from gillie.core.records import well_formed
 
+MOST_A_DAY = 1_000  # so that nobody can fill the journal. Answers to what Gillie wrote always count
 LARGEST_VOICEMAIL = 5_000_000  # bytes: five minutes of a telephone's WAV
 
 
@@ -26,13 +27,28 @@ class Strangers:
             return
         journal = self._channels.journal
         with journal.db.transaction():
-            journal.append(heard.model_copy(update={"done": True}), PRIVATE)
             causes = followups.causes(self._channels, self._link, message)
+            if not causes and self._is_flooded():
+                return
+            # Only the news names the sender, so that forgetting it leaves no address behind.
+            journal.append(
+                heard.model_copy(update={"done": True, "chat": "", "person": "", "message": ""}), PRIVATE
+            )
             event = journal.append(news, PRIVATE | UNTRUSTED, causes)
             self._warn(message)
             conversation = followups.begin(self._channels, self._link, message, event)
         if conversation:
             self._channels.runner.start(conversation)
+
+    def _is_flooded(self) -> bool:
+        journal, link = self._channels.journal, self._link
+        query = "SELECT count(*) FROM channel_heard WHERE channel = ? AND chat = '' AND time > ?"
+        if journal.db.value(query, (link.id, journal.now() - 86_400)) < MOST_A_DAY:
+            return False
+        text = f"{MOST_A_DAY:,} came within a day. Further ones stay at the provider, and start no routine."
+        key = f"flood {link.id} {int(journal.now() // 86_400)}"
+        self._channels.outbox.post("failure", f"Strangers are flooding {link.name}", text, key=key)
+        return True
 
     async def _transcribed(self, call: Incoming, patient: bool) -> Incoming:
         try:
