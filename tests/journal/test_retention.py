@@ -134,9 +134,9 @@ async def test_the_work_does_not_grow_with_what_was_trimmed_before(kernel):
         kernel.skipped += 100 * DAY
         await keep_up(kernel.app)
         steps.append(0)
-        journal.db._connection.set_progress_handler(lambda: bool(steps.append(steps.pop() + 1)), 1)
+        journal.db.connection.set_progress_handler(lambda: bool(steps.append(steps.pop() + 1)), 1)
         await keep_up(kernel.app)
-        journal.db._connection.set_progress_handler(None)
+        journal.db.connection.set_progress_handler(None)
     assert len(kernel.events("content.trimmed")) == 630
     assert steps[1] <= steps[0]
 

@@ -88,6 +88,15 @@ class Conversations:
     def last_run(self, conversation: str) -> Run | None:
         return next(iter(self.runs(conversation, limit=1)), None)
 
+    def latest_runs(self) -> dict[str, Run]:
+        """For each conversation that has a name, its open run here, or else its last."""
+        last = (
+            "SELECT (SELECT max(position) FROM runs WHERE conversation = named.id) "
+            "FROM (SELECT id FROM conversations UNION ALL SELECT ?) AS named"
+        )
+        latest = {run.conversation: run for run in self._select(f"position IN ({last})", (MAIN,))}
+        return latest | {run.conversation: run for run in self.open_runs() if run.conversation in latest}
+
     def open_run(self, conversation: str) -> Run | None:
         """This device's, as with `open_runs`."""
         return next(

@@ -61,7 +61,7 @@ class Notable:
 
 def confirmed(lines: Lines, today: date) -> list[Interest]:
     """Only lines that the owner wrote or confirmed, so no page or mail can plant one."""
-    own = [each for each in lines.facts() if each.owners and not each.expired(today)]
+    own = [each for each in lines.facts(diary=False) if each.owners and not each.expired(today)]
     notes: dict[str, list[Line]] = {}
     for line in own:
         notes.setdefault(line.note, []).append(line)
@@ -71,7 +71,7 @@ def confirmed(lines: Lines, today: date) -> list[Interest]:
             others = (more[1] for each in facts if (more := _OTHER_NAMES.fullmatch(each.text)))
             names = (name := lines.title(note), *(one for each in others for one in _listed(each)))
             found.append(Interest("person" if note.startswith(wording.PEOPLE) else "project", name, names))
-        elif not note.startswith(wording.DIARY):
+        else:
             found += (each for line in facts for each in _stated(line))
     return list({each.key: each for each in found}.values())[:MOST]
 

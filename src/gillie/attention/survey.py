@@ -59,8 +59,8 @@ async def take(attention: "Attention") -> Survey:
     decisions = attention.decisions(keys)
     entries = ledger.entries(judged, decisions, attention.journal.now())
     attention.carry(entries, decisions)
-    memory.notes.sync()
-    known = interests.confirmed(memory.lines, memory.today())
+    memory.notes.glance()
+    known = memory.digests.of("interests", lambda: interests.confirmed(memory.lines, memory.today()))
     news = (
         each.said for each in judged if each.said.recent and each.said.stance != "from me" and not each.claims
     )

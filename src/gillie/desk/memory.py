@@ -9,7 +9,8 @@ from gillie.memory import history, tidying, wording, work_traces
 from gillie.memory.events import ForgetAsked, MessageImported, Via
 from gillie.memory.facts import Draft
 from gillie.memory.forgetting import Forgetting
-from gillie.memory.lines import Line
+from gillie.memory.lines import Line, Lines
+from gillie.memory.notes import RECENT_DAYS
 from gillie.memory.placing import place
 from gillie.memory.search.finding import Hit
 from gillie.memory.search.tables import text_of
@@ -17,7 +18,7 @@ from gillie.text.terms import terms
 
 MOST_RESULTS = 1_000
 LONGEST_QUERY = 2_000
-MOST_UNCONFIRMED = 200
+MOST_REVIEWED = 200
 
 
 def fact(app: App, line: Line) -> Json:
@@ -42,7 +43,7 @@ def fact(app: App, line: Line) -> Json:
 
 def add(app: App, text: str, via: Via, note: str = "", about: str = "", replaces: str = "") -> Json:
     memory, text = app.memory, app.memory.facts.checked(text)
-    memory.notes.sync()
+    memory.notes.glance()
     today = memory.today()
     old = memory.lines.get(replaces) if replaces else None
     note, title = (note, "") if note else place(memory.lines, text, about, today, old)
@@ -91,19 +92,33 @@ def _whereabouts(app: App, event: Event) -> Json:
     }
 
 
-def notes(app: App) -> list[Json]:
+def notes(app: App, *, recent: bool = False) -> list[Json]:
+    """With `recent`, the diary has only its latest days, and any that cannot be read."""
     memory = app.memory
-    memory.notes.sync()
-    counts = dict.fromkeys(memory.notes.faults, 0) | memory.lines.notes()
+    memory.notes.glance()
+    faults = memory.notes.faults
+    shown = (
+        memory.digests.of("notes", lambda: _titled(memory.lines, RECENT_DAYS))
+        if recent
+        else _titled(memory.lines, None)
+    )
+    shown = {name: (memory.lines.title(name), 0) for name in faults} | shown
     return [
         {
             "note": name,
-            "title": memory.lines.title(name),
-            "facts": counts[name],
-            "fault": memory.notes.faults.get(name, ("", ""))[1],
+            "title": shown[name][0],
+            "facts": shown[name][1],
+            "fault": faults.get(name, ("", ""))[1],
         }
-        for name in (*wording.TITLES, *sorted(counts.keys() - wording.TITLES.keys()))
+        for name in (*wording.TITLES, *sorted(shown.keys() - wording.TITLES.keys()))
     ]
+
+
+def _titled(lines: Lines, days: int | None) -> dict[str, tuple[str, int]]:
+    counts = lines.notes()
+    diary = sorted((name for name in counts if name.startswith(wording.DIARY)), reverse=True)
+    older = set() if days is None else set(diary[days:])
+    return {name: (lines.title(name), facts) for name, facts in counts.items() if name not in older}
 
 
 def note(app: App, name: str) -> Json:
@@ -120,7 +135,7 @@ def note(app: App, name: str) -> Json:
 
 def why(app: App, name: str) -> Json:
     memory = app.memory
-    memory.notes.sync()
+    memory.notes.glance()
     line = memory.lines.get(name, gone=True)
     source = history.source(memory, line)
     [(gone, successor)] = app.journal.db.run("SELECT gone, successor FROM memory_lines WHERE id = ?", (name,))
@@ -169,12 +184,19 @@ def change(app: App, entry: history.Entry) -> Json:
 
 
 def changes(app: App, name: str = "", before: int = 1 << 62, limit: int = 50) -> list[Json]:
-    app.memory.notes.sync()
+    app.memory.notes.glance()
     return [change(app, entry) for entry in history.entries(app.memory, name, before, limit)]
 
 
-def review(app: App) -> Json:
-    """All that waits for the owner's judgement."""
+def review(app: App, limit: int = MOST_REVIEWED) -> Json:
+    """What waits for the owner's judgement: up to `limit` of each kind, and how many there are."""
+    app.memory.notes.glance()
+    whole = app.memory.digests.of("review", lambda: _review(app), anew=limit > 0)
+    return whole | {name: whole[name][:limit] for name in ("proposals", "unconfirmed")}
+
+
+def _review(app: App) -> Json:
+    found = tidying.proposals(app.memory)
     proposals = [
         {
             "id": each.id,
@@ -182,12 +204,13 @@ def review(app: App) -> Json:
             "drop": fact(app, each.drop),
             "keep": each.keep and fact(app, each.keep),
         }
-        for each in tidying.proposals(app.memory)
+        for each in found[:MOST_REVIEWED]
     ]
-    unconfirmed = [line for line in app.memory.lines.facts() if line.unconfirmed]
+    unconfirmed = app.memory.lines.unconfirmed()
     return {
         "proposals": proposals,
-        "unconfirmed": [fact(app, line) for line in unconfirmed[:MOST_UNCONFIRMED]],
+        "proposal_count": len(found),
+        "unconfirmed": [fact(app, line) for line in unconfirmed[:MOST_REVIEWED]],
         "unconfirmed_count": len(unconfirmed),
     }
 

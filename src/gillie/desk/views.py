@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from gillie.agent import clients
 from gillie.agent.conversations import Run
@@ -36,7 +37,11 @@ LONGEST_RESULT = 4_000
 
 
 def iso(app: App, time: float) -> str:
-    return datetime.fromtimestamp(time, app.zone()).isoformat(timespec="milliseconds")
+    return _iso(time, app.zone())
+
+
+def _iso(time: float, zone: ZoneInfo) -> str:
+    return datetime.fromtimestamp(time, zone).isoformat(timespec="milliseconds")
 
 
 def event(app: App, each: Event) -> Json:
@@ -138,10 +143,8 @@ def grant(app: App, each: Grant) -> Json:
 
 def conversations(app: App) -> list[Json]:
     """The main one, then the others by their last run."""
-    main, *others = [
-        (key, name, app.conversations.open_run(key) or app.conversations.last_run(key))
-        for key, name in app.conversations.names().items()
-    ]
+    latest, zone = app.conversations.latest_runs(), app.zone()
+    main, *others = [(key, name, latest.get(key)) for key, name in app.conversations.names().items()]
     others.sort(key=lambda entry: -entry[2].position if entry[2] else 0)
     return [
         {
@@ -149,7 +152,7 @@ def conversations(app: App) -> list[Json]:
             "name": name,
             "status": _status(app, last) if last else "",
             "elsewhere": bool(last and not last.here),
-            "updated": last and iso(app, last.started),
+            "updated": last and _iso(last.started, zone),
         }
         for key, name, last in (main, *others)
     ]

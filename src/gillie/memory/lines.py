@@ -17,6 +17,10 @@ from gillie.memory.events import LineDropped, LineWritten, Via
 
 ID_LENGTH = 8
 
+# Conditions on a column `note`, as ranges that an index serves.
+IN_DIARY = "(note >= 'diary/' AND note < 'diary0')"
+OUTSIDE_DIARY = "((note > '' AND note < 'diary/') OR (note >= 'diary0' AND note < x''))"
+
 Order = tuple[int, ...]
 
 
@@ -112,8 +116,12 @@ class Lines:
     def of(self, note: str) -> list[Line]:
         return in_order(self.where("note = ? AND gone IS NULL", (note,)))
 
-    def facts(self) -> list[Line]:
-        return self.where("fact AND gone IS NULL")
+    def facts(self, *, diary: bool = True) -> list[Line]:
+        return self.where(f"{'1' if diary else OUTSIDE_DIARY} AND fact AND gone IS NULL")
+
+    def unconfirmed(self) -> list[Line]:
+        labels = "(SELECT labels FROM events WHERE events.position = memory_lines.position)"
+        return self.where(f"fact AND gone IS NULL AND instr({labels}, ?)", (Label.UNTRUSTED.value,))
 
     def among(self, ids: Iterable[str]) -> list[Line]:
         return self.where("id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
@@ -141,6 +149,15 @@ class Lines:
         """Each note, with the number of its facts."""
         rows = self._db.run("SELECT note, total(fact) FROM memory_lines WHERE gone IS NULL GROUP BY note")
         return dict.fromkeys(wording.TITLES, 0) | {note: int(facts) for note, facts in rows}
+
+    def notes_in(self, folder: str) -> list[str]:
+        """Also those whose lines are all gone: see `has`."""
+        query = "SELECT DISTINCT note FROM memory_lines WHERE note >= ? AND note < ?"
+        return [note for (note,) in self._db.run(query, (folder, f"{folder}\U0010ffff"))]
+
+    def has(self, note: str) -> bool:
+        query = "SELECT 1 FROM memory_lines WHERE note = ? AND gone IS NULL LIMIT 1"
+        return note in wording.TITLES or bool(self._db.value(query, (note,)))
 
     def title(self, note: str) -> str:
         kept = in_order(self.where("note = ? AND NOT fact AND gone IS NULL", (note,)))

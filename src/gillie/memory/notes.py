@@ -1,7 +1,9 @@
 """Keeping the notes' files and the journal in step. The journal is the truth, and the files are its view."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -12,10 +14,13 @@ from gillie.journal.store import Journal
 from gillie.memory import markdown, wording
 from gillie.memory.events import Via
 from gillie.memory.folder import LARGEST_NOTE, Folder
-from gillie.memory.lines import Change, Lines
+from gillie.memory.lines import IN_DIARY, OUTSIDE_DIARY, Change, Lines
 
 MOST_TRIES = 20  # at writing a file that an editor keeps changing
 LOCK_SECONDS = 60
+RECENT_DAYS = 31  # of the diary, whose files a glance looks at
+GLANCE_SECONDS = 60  # for which it does without the others. The daemon looks through them twice as often
+_EVERYDAY: tuple[Via, ...] = ("tool", "learning", "app")  # changes for which a glance is enough
 
 
 class Notes:
@@ -29,28 +34,31 @@ class Notes:
         self._journal, self._db, self._zone, self._is_secret = journal, journal.db, zone, is_secret
         self.lines, self.folder = Lines(journal), Folder(journal.home.memory, workspace)
         self.faults: dict[str, tuple[str, str]] = {}  # by note: its stamp, and why it is left as it is
+        self._looked, self._diary_folders = 0.0, {wording.DIARY: "not seen"}  # at the last whole look
 
     def sync(self, *, diary: bool = True) -> None:
         """Take in the owner's edits, and write what the files lack. Mostly there is nothing to do."""
-        if self._out_of_step(diary):
-            with self.locked():
-                self._sync(diary)
+        self._sync_if_needed(None if diary else ())
+
+    def glance(self, note: str = "") -> None:
+        """The same, but an older day of the diary may wait a little, since it has a file for each."""
+        self._sync_if_needed(self._recent_days(note))
 
     @contextlib.contextmanager
     def changing(self, via: Via, name: str = "") -> Iterator[Change]:
         """For one change, made all at once on top of the latest edits. There is no `await` inside."""
         with self.locked():
-            self._sync()
+            self._sync(self._recent_days() if via in _EVERYDAY else None)
             with self._db.transaction():
                 yield Change(self._journal, via, name)
-            self._sync()
+            self._sync(self._recent_days() if via in _EVERYDAY else None)
 
     def locked(self) -> contextlib.AbstractContextManager[None]:
         return lock(self._journal.home.lock("memory"), LOCK_SECONDS)
 
     def text(self, note: str) -> str:
         """A copy to edit, and to hand to `save`."""
-        self.sync()
+        self.glance(self.named(note))
         return markdown.signed(self._render(self.named(note)), self._journal.head())
 
     def save(self, note: str, text: str, via: Via, revision: int | None = None) -> str:
@@ -63,9 +71,11 @@ class Notes:
 
     def named(self, note: str) -> str:
         """As it is spelled already, since many file systems would take two spellings for one file."""
-        wording.check_note(note)
-        alike = [each for each in self.lines.notes() if each.casefold() == note.casefold()]
-        return alike[0] if alike and note not in alike else note
+        if self.lines.has(wording.check_note(note)):
+            return note
+        notes = (*wording.TITLES, *self.lines.notes_in(""))
+        alike = (each for each in notes if each.casefold() == note.casefold() and self.lines.has(each))
+        return next(alike, note)
 
     def clear_remains(self) -> None:
         """Drafts that a crash left, and names of erased notes, which stay listed where there are no files."""
@@ -73,12 +83,34 @@ class Notes:
         if self._journal.home.encrypted:
             self._db.run("DELETE FROM memory_files WHERE note NOT IN (SELECT note FROM memory_lines)")
 
-    def _out_of_step(self, diary: bool) -> list[str]:
+    def _recent_days(self, note: str = "") -> list[str] | None:
+        """With this note and those that Gillie has changed. None if all must be looked at."""
+        same_files = all(self.folder.stamp(name) == stamp for name, stamp in self._diary_folders.items())
+        if not same_files or time.monotonic() - self._looked > GLANCE_SECONDS:
+            return None
+        rows = self._db.run(
+            f"SELECT note FROM memory_files WHERE {IN_DIARY} ORDER BY note DESC LIMIT {RECENT_DAYS}; "
+            f"SELECT note FROM memory_files INDEXED BY stale_memory_files WHERE stale AND {IN_DIARY}"
+        )
+        return [name for (name,) in rows] + [note] * note.startswith(wording.DIARY)
+
+    def _stamps(self, days: Sequence[str] | None) -> dict[str, str]:
+        if days is not None:
+            return self.folder.stamps(diary=False) | {day: s for day in days if (s := self.folder.stamp(day))}
+        before = {name: self.folder.stamp(name) for name in self._diary_folders}
+        stamps = self.folder.stamps()
+        folders = {name[: name.rindex("/") + 1] for name in stamps if name.startswith(wording.DIARY)}
+        self._diary_folders = {name: before.get(name, "not seen") for name in (wording.DIARY, *folders)}
+        self._looked = time.monotonic()
+        return stamps
+
+    def _out_of_step(self, days: Sequence[str] | None) -> list[str]:
+        """Of the diary only those `days` are looked at, or with None all of it."""
         if self._journal.home.encrypted:
             return []
-        stamps = self.folder.stamps(diary=diary)
-        query = "SELECT note, stamp, stale FROM memory_files WHERE "
-        rows = self._db.run(query + "1" if diary else f"{query}note < 'diary/' UNION {query}note >= 'diary0'")
+        stamps, query = self._stamps(days), "SELECT note, stamp, stale FROM memory_files"
+        some = f"{query} WHERE {OUTSIDE_DIARY}; {query} WHERE note IN (SELECT value FROM json_each(?))"
+        rows = self._db.run(query) if days is None else self._db.run(some, (json.dumps(days),))
         known = {note: None if stale else stamp for note, stamp, stale in rows}
         self.faults = {
             note: fault for note, fault in self.faults.items() if self.folder.stamp(note) == fault[0]
@@ -86,11 +118,16 @@ class Notes:
         notes = sorted({*stamps, *known, *wording.TITLES} - self.faults.keys())
         return [note for note in notes if known.get(note) != stamps.get(note, "")]
 
-    def _sync(self, diary: bool = True) -> None:
+    def _sync_if_needed(self, days: Sequence[str] | None) -> None:
+        if self._out_of_step(days):
+            with self.locked():
+                self._sync(days)
+
+    def _sync(self, days: Sequence[str] | None) -> None:
         if not (self._journal.home.encrypted or self.folder.has_notes()):
             # No edit of notes: the home was restored, or a drive is missing. All is written anew.
             self._db.run("UPDATE memory_files SET stamp = '', stale = 1")
-        for note in self._out_of_step(diary):
+        for note in self._out_of_step(days):
             try:
                 for _ in range(MOST_TRIES):
                     if self._sync_note(note):

@@ -40,9 +40,9 @@ def _is_name(text: str) -> bool:
 
 def _known_as(lines: Lines, name: str) -> str:
     """The note of the one person or project with this name, first name or alias."""
-    notes = [note for note in lines.notes() if note.startswith((wording.PEOPLE, wording.PROJECTS))]
+    notes = [*lines.notes_in(wording.PEOPLE), *lines.notes_in(wording.PROJECTS)]
     stem = wording.note_for("", name)[:-3]
-    if exact := [note for note in notes if note.casefold().endswith(f"/{stem}.md")]:
+    if exact := [note for note in notes if note.casefold().endswith(f"/{stem}.md") and lines.has(note)]:
         return exact[0]
     found = set()
     for line in lines.where("note >= 'people/' AND note < 'people0' AND gone IS NULL"):

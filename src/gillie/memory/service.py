@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from gillie.core.settings import Settings
 from gillie.core.values import lazy_pattern
 from gillie.journal.store import Journal
+from gillie.memory.digests import Digests
 from gillie.memory.facts import Facts
 from gillie.memory.notes import Notes
 from gillie.memory.recall import Recall
@@ -54,6 +55,7 @@ class Memory:
         self.journal, self.settings, self.zone, self._scrub = journal, settings, zone, scrub
         self.notes = Notes(journal, zone, self.is_secret, Path(settings().workspace).expanduser().resolve())
         self.lines, self.facts = self.notes.lines, Facts(self.notes, self.is_secret)
+        self.digests = Digests(journal, self.today)
         self.search = Search(journal, settings, zone, models)
         self.recall = Recall(journal, self.notes, self.facts, self.search, settings, zone)
 
@@ -78,5 +80,5 @@ class Memory:
             Arrivals(self).erase_alike()
 
     async def find(self, query: str, limit: int, *, without_run: str = "") -> list[Hit]:
-        self.notes.sync()
+        self.notes.glance()
         return await self.search.find(query, limit, without_run=without_run)

@@ -30,9 +30,9 @@ class Proposal:
 
 
 def proposals(memory: Memory) -> list[Proposal]:
-    memory.notes.sync()
+    memory.notes.glance()
     dismissed = {name for (name,) in memory.journal.db.run("SELECT proposal FROM memory_dismissed")}
-    facts = [line for line in memory.lines.facts() if not line.note.startswith(wording.DIARY)]
+    facts = memory.lines.facts(diary=False)
     found: dict[str, Proposal] = {}
     for proposal in (*_disputes(facts), *_repeats(facts), *_rivals(facts), *_stale(memory, facts)):
         if proposal.id not in dismissed:

@@ -51,11 +51,12 @@ class Shelf(Generic[V]):
 
     def among(self, *states: str, limit: int = MOST_OPEN) -> list[Item[V]]:
         """Those that were changed last, in the order in which they were made."""
-        latest = (
-            "SELECT id FROM work WHERE kind = ?1 AND state IN (SELECT value FROM json_each(?2)) "
-            "ORDER BY position DESC LIMIT ?3"
-        )
-        return self._select(f"id IN ({latest}) ORDER BY first", (json.dumps(states), limit))
+        query = "SELECT position, id FROM work WHERE kind = ? AND state = ? ORDER BY position DESC LIMIT ?"
+        rows = [
+            row for state in states for row in self._journal.db.run(query, (self._kind.kind, state, limit))
+        ]
+        latest = json.dumps([name for _, name in sorted(rows, reverse=True)[:limit]])
+        return self._select("id IN (SELECT value FROM json_each(?)) ORDER BY first", (latest,))
 
     def add(self, version: V, source: Source = OWNER) -> Item[V]:
         """Once for each tool call."""
@@ -121,7 +122,8 @@ class Shelf(Generic[V]):
         return Item(name, version, event, not db.value("SELECT 1 FROM others WHERE id = ?", (version.home,)))
 
     def _select(self, where: str, values: Sequence[Any]) -> list[Item[V]]:
-        query = f"SELECT id, state, next, position, {HERE} FROM work WHERE kind = ? AND {where}"
+        # The plus keeps SQLite from going through all that there ever were of this kind.
+        query = f"SELECT id, state, next, position, {HERE} FROM work WHERE +kind = ? AND {where}"
         rows = self._journal.db.run(query, (self._kind.kind, *values))
         wanted = json.dumps([position for *_, position, _ in rows])
         found = self._journal.select("position IN (SELECT value FROM json_each(?))", (wanted,))

@@ -60,7 +60,10 @@ class Todos:
         ]
 
     def _unanswered(self, time: float) -> list[str]:
-        query = "SELECT id FROM work WHERE rang >= ? AND kind = 'todo' ORDER BY rang DESC LIMIT 20"
+        query = (
+            "SELECT id FROM work INDEXED BY work_by_ring WHERE rang >= ? AND kind = 'todo' "
+            "ORDER BY rang DESC LIMIT 20"
+        )
         return [name for (name,) in self._journal.db.run(query, (time,))]
 
     def finish(self, name: str, source: Source = OWNER) -> Item[Todo]:

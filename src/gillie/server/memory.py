@@ -52,7 +52,7 @@ async def search(app: App, request: Request) -> Any:
 
 @routes.add("GET", "/api/memory/notes")
 async def notes(app: App, request: Request) -> Any:
-    return desk.notes(app)
+    return desk.notes(app, recent=bool(request.query_params.get("recent")))
 
 
 @routes.add("GET", "/api/memory/notes/{note:path}")
@@ -111,7 +111,7 @@ async def undo_change(app: App, request: Request) -> Any:
 
 @routes.add("GET", "/api/memory/review")
 async def review(app: App, request: Request) -> Any:
-    return desk.review(app)
+    return desk.review(app, number(request.query_params.get("limit"), desk.MOST_REVIEWED))
 
 
 @routes.add("POST", "/api/memory/review/{id}")

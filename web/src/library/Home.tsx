@@ -10,7 +10,7 @@ import { dotted, Row } from "../ui/Row.tsx";
 import { useMore } from "../ui/useMore.tsx";
 import { at } from "./addresses.ts";
 import { FactForm, NewSubject } from "./memory/FactForm.tsx";
-import { kindOf, type NoteKind, noteName } from "./memory/notes.ts";
+import { kindOf, type NoteKind, noteName, RECENT_DAYS, wholeDiary } from "./memory/notes.ts";
 import { query, Results, SearchBox } from "./memory/Search.tsx";
 import { useMemory } from "./memory/useMemory.ts";
 import type { NoteSummary, Review } from "./types.ts";
@@ -43,6 +43,15 @@ function Shelves({ notes }: { notes: NoteSummary[] }) {
   const page = (name: keyof ReturnType<typeof l>["pages"], icon: IconName) => (
     <Row to={at(name)} icon={icon} {...l().pages[name]} />
   );
+  const earlier = !wholeDiary.value && of("diary").length >= RECENT_DAYS && (
+    <button
+      type="button"
+      class="quiet small"
+      onClick={() => wholeDiary.value = true}
+    >
+      {words.earlier}
+    </button>
+  );
   async function toDiary(text: string) {
     await api.post("memory/facts", { text, about: "diary" });
   }
@@ -62,7 +71,7 @@ function Shelves({ notes }: { notes: NoteSummary[] }) {
       <Shelf {...words.project} notes={of("project")}>
         {(close) => <NewSubject kind="project" onClose={close} />}
       </Shelf>
-      <Shelf {...words.diary} notes={of("diary").reverse()}>
+      <Shelf {...words.diary} notes={of("diary").reverse()} last={earlier}>
         {(close) => <FactForm onSubmit={toDiary} onClose={close} />}
       </Shelf>
       {of("other").length > 0 && (
@@ -87,24 +96,25 @@ interface ShelfProps {
   empty: string;
   add: string;
   notes: NoteSummary[];
+  last?: ComponentChildren;
   children(close: () => void): ComponentChildren;
 }
 
-function Shelf({ title, empty, add, notes, children }: ShelfProps) {
+function Shelf({ title, empty, add, notes, last, children }: ShelfProps) {
   return (
     <Section title={title} about={notes.length ? "" : empty}>
-      {notes.length > 0 && <Notes notes={notes} />}
+      {notes.length > 0 && <Notes notes={notes} last={last} />}
       <Adder label={add}>{children}</Adder>
     </Section>
   );
 }
 
-function Notes({ notes }: { notes: NoteSummary[] }) {
+function Notes({ notes, last }: { notes: NoteSummary[]; last?: ComponentChildren }) {
   const { shown, more } = useMore(notes, AT_FIRST);
   return (
     <ul class="card rows plain">
       {shown.map((note) => <NoteRow key={note.note} {...note} />)}
-      {more && <li class="more">{more}</li>}
+      {(more || last) && <li class="more">{more || last}</li>}
     </ul>
   );
 }
@@ -120,8 +130,8 @@ function NoteRow({ note, facts, fault }: NoteSummary) {
 }
 
 function ReviewRow() {
-  const review = useMemory(() => api.get<Review>("memory/review")).value;
-  const waiting = review ? review.proposals.length + review.unconfirmed_count : 0;
+  const review = useMemory(() => api.get<Review>("memory/review?limit=0")).value;
+  const waiting = review ? review.proposal_count + review.unconfirmed_count : 0;
   return (
     <Row to={at("review")} icon="checks" {...l().pages.review}>
       {waiting > 0 && <span class="badge" data-state="waiting">{l().home.waiting(waiting)}</span>}

@@ -79,6 +79,7 @@ export interface Proposal {
 export interface Review {
   proposals: Proposal[];
   unconfirmed: Fact[];
+  proposal_count: number;
   unconfirmed_count: number;
 }
 

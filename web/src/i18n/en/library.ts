@@ -34,6 +34,7 @@ export const library = {
       empty: "None yet. A project keeps its plans and decisions together.",
       add: "Add a project",
     },
+    earlier: "Show earlier days",
     diary: {
       title: "Diary",
       empty: "No entries yet. Each day that has one gets a page.",

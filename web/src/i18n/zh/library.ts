@@ -19,6 +19,7 @@ export const library: typeof english = {
     about: { soul: "名字、风格和长期指示", user: "始终记在心上的事", memory: "其他值得记住的事" },
     person: { title: "人物", empty: "还没有人。在对话里提到某人，或在这里添加。", add: "添加人物" },
     project: { title: "项目", empty: "还没有项目。项目会把相关的计划和决定放在一起。", add: "添加项目" },
+    earlier: "显示更早的日子",
     diary: { title: "日记", empty: "还没有日记。有记录的日子各占一页。", add: "记入今天" },
     other: "其他笔记",
     keeping: "整理",

@@ -20,15 +20,15 @@ export function ReviewPage() {
   const onSettled = () => summary.current?.focus({ preventScroll: true });
   return (
     <Await of={loaded}>
-      {({ proposals, unconfirmed, unconfirmed_count: count }) => (
+      {({ proposals, proposal_count, unconfirmed, unconfirmed_count: count }) => (
         <>
           <p
             role="status"
             ref={summary}
             tabIndex={-1}
-            class={proposals.length + count ? "hint summary" : "empty summary"}
+            class={proposal_count + count ? "hint summary" : "empty summary"}
           >
-            {proposals.length + count ? words.waiting(proposals.length + count) : words.empty}
+            {proposal_count + count ? words.waiting(proposal_count + count) : words.empty}
           </p>
           {proposals.length > 0 && <Proposals proposals={proposals} onSettled={onSettled} />}
           {count > 0 && (

@@ -23,12 +23,16 @@ export const kindOf = (note: string): NoteKind => KINDS.find(([name]) => name.te
 
 const titles = signal(new Map<string, string>());
 
+/** The diary comes with so many days, until the earlier ones are asked for. */
+export const RECENT_DAYS = 31;
+export const wholeDiary = signal(false);
+
 export function useNotes() {
   return useMemory(async () => {
-    const notes = await api.get<NoteSummary[]>("memory/notes");
+    const notes = await api.get<NoteSummary[]>(wholeDiary.value ? "memory/notes" : "memory/notes?recent=1");
     titles.value = new Map(notes.map(({ note, title }) => [note, title]));
     return notes;
-  });
+  }, [wholeDiary.value]);
 }
 
 export function noteName(note: string): string {
