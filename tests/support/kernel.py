@@ -15,7 +15,7 @@ class Kernel:
     def __init__(self, folder, model):
         self.env, self.model = scratch_environment(folder, model.url), model
         self.workspace, self.outside = folder / "workspace", folder / "outside" / "papers"
-        self.outside.mkdir(parents=True)
+        self.outside.mkdir(parents=True, exist_ok=True)
         self.skipped, self.tools = 0, []
         self.app = App(self.env, now=self._now)
 

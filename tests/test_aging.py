@@ -1,0 +1,129 @@
+"""What a page or a turn costs must not grow with the home's age. It is counted, never timed."""
+
+import contextlib
+import os
+import time
+
+import httpx2
+import pytest
+
+from gillie.desk import memory as desk
+from gillie.memory import notes
+from gillie.server.site import site
+from gillie.server.tokens import read_token
+from tests.support import aging
+from tests.support.kernel import Kernel
+from tests.support.scripted import call
+
+# These show all the conversations, or all the facts on a person, or rank all that match.
+GROWING = {"conversations", *aging.PAGES["A note"], *aging.PAGES["Memory's search"]}
+
+
+@contextlib.asynccontextmanager
+async def aged(folder, model, days):
+    kernel = Kernel(folder / str(days), model)
+    try:
+        aging.age(kernel.app, days, time.time(), chats=2)
+        kernel.app.memory.notes.sync()  # the first made the diary's folder
+        yield kernel
+    finally:
+        await kernel.close()
+
+
+async def cost(kernel, work, monkeypatch):
+    """SQLite's steps, and the looks at the diary's files, when it is done a second time."""
+    await work()
+    steps, looks, stat, connection = [], [], os.stat, kernel.app.journal.db.connection
+    connection.set_progress_handler(lambda: bool(steps.append(1)), 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "stat", lambda path, **options: looks.append(str(path)) or stat(path, **options))
+        await work()
+    connection.set_progress_handler(None)
+    return len(steps), len({path for path in looks if "diary" in path})
+
+
+async def costs(kernel, monkeypatch):
+    headers = {"Authorization": f"Bearer {read_token(kernel.app.home)}"}
+    transport, found = httpx2.ASGITransport(site(kernel.app)), {}
+    async with httpx2.AsyncClient(
+        transport=transport, base_url="http://127.0.0.1", headers=headers
+    ) as client:
+        for route in sorted({route for routes in aging.PAGES.values() for route in routes} - GROWING):
+
+            async def load(route=route):
+                (await client.get(f"/api/{route}")).raise_for_status()
+
+            found[route] = await cost(kernel, load, monkeypatch)
+    facts = iter(("Keeps bees", "Plays the oboe"))
+
+    async def remember():
+        outcome = await kernel.ask("Thanks", call("remember", text=next(facts), about="Ann"), "Noted.")
+        assert [each["outcome"] for each in outcome["receipts"]] == ["verified"]
+
+    return found | {
+        "a turn": await cost(kernel, remember, monkeypatch),
+        "a round": await cost(kernel, kernel.tend, monkeypatch),
+    }
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    monkeypatch.setattr(notes, "GLANCE_SECONDS", 3600)
+    monkeypatch.setattr(aging, "PEOPLE", 2)
+
+
+async def test_pages_turns_and_rounds_cost_no_more_in_an_older_home(tmp_path, model, monkeypatch):
+    async with aged(tmp_path, model, 32) as young, aged(tmp_path, model, 96) as old:
+        before, after = await costs(young, monkeypatch), await costs(old, monkeypatch)
+    grown = {
+        name: (before[name], after[name])
+        for name in before
+        if any(later > 1.2 * first + 5 for first, later in zip(before[name], after[name], strict=True))
+    }
+    assert grown == {}
+
+
+async def test_an_edit_of_an_old_day_is_never_lost_to_a_glance(tmp_path, model, monkeypatch):
+    def append(note, text):
+        with (app.home.memory / note).open("a") as file:
+            file.write(f"- {text}\n")
+
+    def texts(note):
+        return [line.text for line in app.memory.lines.of(note)]
+
+    async with aged(tmp_path, model, 36) as kernel:
+        app = kernel.app
+        days = [each["note"] for each in desk.notes(app) if each["note"].startswith("diary/")]
+        recent = [each["note"] for each in desk.notes(app, recent=True) if each["note"].startswith("diary/")]
+        assert days != recent == days[-31:]
+
+        append(days[0], "Opened")
+        assert desk.note(app, days[0])["lines"][-1]["text"] == "Opened"
+
+        append(days[1], "On disk")
+        desk.add(app, "In the app", "app", note=days[1])
+        assert {"On disk", "In the app"} <= set(texts(days[1]))
+
+        (app.home.memory / "diary/1999-01-01.md").write_text("- A new file\n")
+        os.utime(app.home.memory / "diary", (1, 1))  # whatever the grain of the disk's clock
+        desk.add(app, "Added to it", "app", note="diary/1999-01-01.md")
+        assert {"A new file", "Added to it"} <= set(texts("diary/1999-01-01.md"))
+
+        append(days[2], "A minute later")
+        monkeypatch.setattr(notes, "GLANCE_SECONDS", -1)
+        desk.notes(app)
+        assert "A minute later" in texts(days[2])
+
+
+async def test_what_is_kept_of_memory_follows_each_change(kernel):
+    def standing():
+        counts = {each["note"]: each["facts"] for each in desk.notes(kernel.app, recent=True)}
+        review = desk.review(kernel.app, limit=0)
+        assert review["proposals"] == []
+        return counts.get("people/ann.md"), review["proposal_count"]
+
+    assert standing() == (None, 0)
+    fact = desk.add(kernel.app, "Lives in Bonn (until 2001-01-01)", "app", about="Ann")
+    assert standing() == (1, 1)
+    desk.forget(kernel.app, fact["id"])
+    assert standing() in ((None, 0), (0, 0))
