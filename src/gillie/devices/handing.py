@@ -29,7 +29,6 @@ class Handing:
         self._parts, self._journal = parts, parts.journal
         self._roster, self._homes = parts.roster, parts.homes
         self.errands = Errands(parts, self._move_for)
-        self._unpacked: dict[str, int] = {}  # by task, the parts so far; a restart asks for all again
         self._asked: set[str] = set()
         handlers = parts.exchange.handlers
         handlers["parcel"], handlers["fetch"] = (("computer",), self._unpack), (("computer",), self._fetch)
@@ -129,16 +128,19 @@ class Handing:
                 self._parts.post.queue(member.seat, parcel)
 
     def _unpack(self, member: Member, body: Json) -> None:
+        """How far it has come outlasts a restart, since its sender may be gone by then."""
         parcel = _Parcel.model_validate(body)
-        task, so_far = parcel.task, self._unpacked.pop(parcel.task, 0)
-        if self._homes.awaited().get(task) != member.journal or parcel.part not in (1, so_far + 1):
+        task = parcel.task
+        follows = parcel.part == 1 or self._roster.link(member.seat).parcel == (task, parcel.part - 1)
+        if self._homes.awaited().get(task) != member.journal or not follows:
             return
         with self._journal.db.transaction():
+            with self._roster.changing(member.seat) as link:
+                link.parcel = (task, parcel.part) if parcel.part < parcel.parts else ("", 0)
             for entry, _ in map(packing.unpacked, parcel.rows):
                 if entry.envelope.conversation == task and entry.envelope.type in outlines.OF_A_TASK:
                     merging.fill(self._journal, entry)
             if parcel.part < parcel.parts:
-                self._unpacked[task] = parcel.part
                 return
             self._homes.receive(task)
         self._asked.discard(task)

@@ -88,6 +88,7 @@ class Link(BaseModel):
     errands: list[Json] = Field(default_factory=list)
     ordered: int = 0
     obeyed: int = 0
+    parcel: tuple[str, int] = ("", 0)  # the task whose content is coming from it, and the parts so far
     inherits: bool = False  # it was revoked here, so its work comes to this device
     # What went wrong with its letters, and when last.
     faults: dict[str, int] = Field(default_factory=dict)
