@@ -16,6 +16,7 @@ from gillie.hosted.keys import MasterKey
 from gillie.hosted.postgres import Postgres
 from gillie.journal import chain
 from gillie.journal.database import Database
+from gillie.journal.recording import Recording, replay
 from tests.support.kernel import until
 from tests.support.scripted import Say, call
 
@@ -85,7 +86,8 @@ async def test_a_long_tail_gives_way_to_a_snapshot(local, monkeypatch):
     assert "once more" in str(local.model.requests[-1])
 
 
-async def test_a_worker_that_was_replaced_can_record_nothing_and_start_no_effect(local, laptop):
+async def test_a_worker_that_was_replaced_can_record_nothing_and_start_no_effect(local, laptop, monkeypatch):
+    monkeypatch.setattr("gillie.hosted.shift.LOOK_SECONDS", 3600)  # or it might notice before the reply
     home, hold = await local.pair(laptop), threading.Event()
     await laptop.connect()
     local.model.say(
@@ -139,6 +141,49 @@ async def test_a_missing_row_or_another_homes_does_not_open(local, damage):
 
     with pytest.raises(StorageError, match="does not open"):
         await local.new_worker("new").advance(homes["a"])
+
+
+async def test_a_copy_of_what_a_restored_database_has_lost_is_not_used(local):
+    home, one, two = local.homes.create(), local.new_worker("one"), local.new_worker("two")
+    await local.say(home, "first", worker=one)
+    backed_up = local.database.value("SELECT seq FROM hosted.homes")
+    await local.say(home, PHRASE, worker=one)
+    local.database.run("DELETE FROM hosted.changes WHERE seq > %s", (backed_up,))
+    local.database.run("UPDATE hosted.homes SET seq = %s", (backed_up,))
+    for text in ("second", "third"):
+        await local.say(home, text, worker=two)
+    await local.say(home, "fourth", worker=one)
+
+    seen = str(local.model.requests[-1])
+    assert [word in seen for word in (PHRASE, "first", "second", "fourth")] == [False, True, True, True]
+
+
+async def test_a_copy_from_before_the_machine_started_is_not_used(local, monkeypatch, tmp_path):
+    home, boot = local.homes.create(), tmp_path / "boot"
+    await local.say(home, "first")
+    [copy] = (local.folder / "one").rglob("*.db")
+    copy.write_bytes(copy.read_bytes()[:4096])
+    boot.write_text("another")
+    monkeypatch.setattr("gillie.hosted.cache._BOOT", boot)
+    await local.say(home, "second")
+
+    assert "first" in str(local.model.requests[1])
+
+
+def test_changes_fit_a_snapshot_whose_rows_have_gaps_and_no_key(tmp_path):
+    with contextlib.closing(Database(tmp_path / "live.db")) as live:
+        live.run(
+            "CREATE TABLE t (word); INSERT INTO t VALUES ('a'), ('b'), ('c'); DELETE FROM t WHERE word = 'a'"
+        )
+        recording = Recording(live)
+        live.copy_to(tmp_path / "copy.db", None)
+        live.run("DELETE FROM t WHERE word = 'b'")
+        with contextlib.closing(Database(tmp_path / "copy.db")) as copy:
+            replay(copy, [recording.take()[1]])
+            assert rows(copy) == rows(live) == {"t": [("c",)]}
+        for reshaping in ("VACUUM", "PRAGMA user_version = 9"):
+            live.run(reshaping)
+            assert recording.take() == (True, b"")
 
 
 def test_another_master_key_is_refused(local):

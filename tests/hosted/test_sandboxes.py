@@ -56,6 +56,21 @@ async def test_a_workspace_outlives_its_process_and_the_service_and_asks_before_
     assert not (local.workspace(home) / "note.txt").exists()
 
 
+async def test_a_call_whose_letter_was_held_up_wakes_the_sandbox_again(local, monkeypatch):
+    async def held_up(post):
+        return False
+
+    local.sandboxes(idle=2)
+    home = await furnished(local)
+    with monkeypatch.context() as patch:
+        patch.setattr("gillie.devices.post.Post.flush", held_up)
+        await local.say(home, "Write", call("write_file", path="note.txt", content="late"), "Written.")
+    await until(lambda: not (local.folder / "sandboxes" / home / "wish").exists(), 60)
+    await local.ask(home, "look")
+
+    await until((local.workspace(home) / "note.txt").exists, 120)
+
+
 async def test_no_tool_reaches_another_home_the_machine_or_its_network_even_with_a_yes(local, new_site):
     service, site = local.sandboxes(), new_site()
     ann, bob = await furnished(local), await furnished(local)
@@ -86,6 +101,8 @@ async def test_the_workspace_goes_with_a_revoked_brain(local, laptop):
     home = await local.pair(laptop)
     await look_until(local, home, lambda seen: "sandbox" in [each["name"] for each in seen["devices"]])
     await local.exchange(home, laptop)
+    (modules := local.workspace(home) / "modules" / "fmt").mkdir(parents=True)
+    modules.parent.chmod(0o555)
     await laptop.app.devices.pairing.revoke("brain")
     await local.settle(home)
     await laptop.sync()

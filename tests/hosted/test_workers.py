@@ -185,8 +185,8 @@ def test_restarts_of_the_database_and_of_temporal_are_survived(host, postgres, t
 def test_a_timer_wakes_a_home_which_holds_no_worker_until_then(host):
     worker, home = host.worker(), host.homes.create()
     routine = call("add_routine", when="in 8 seconds", instructions="Say that the kettle is on")
-    host.model.otherwise = lambda request: "Set." if "Later" in str(request) else "The kettle is on."
-    host.model.say(routine)
+    sets = by_results(routine, "Set.")
+    host.model.otherwise = lambda request: sets(request) if "Later" in str(request) else "The kettle is on."
     ask(host, home, "say", text="Later", by="test")
 
     eventually(lambda: any("Later" not in str(each) for each in host.model.requests), LONG)

@@ -17,11 +17,14 @@ from gillie.journal.recording import replay
 
 KEPT_SECONDS = 3_600
 
+_BOOT = Path("/proc/sys/kernel/random/boot_id")
+
 
 class Cache:
     """Workers on one machine may share the folder: a copy is taken out of it by renaming."""
 
     def __init__(self, folder: Path) -> None:
+        self._boot = _BOOT.read_text()[:8] if _BOOT.exists() else new_id(8)
         self._kept, self._open = (folder.expanduser().resolve() / name for name in ("kept", "open"))
         with storing(folder):
             for each in (self._kept, self._open):
@@ -41,7 +44,7 @@ class Cache:
                 yield home
                 with contextlib.suppress(OSError):
                     (self._kept / claim.home).mkdir(exist_ok=True)
-                    home.journal.replace(self._kept / claim.home / f"{claim.seq}.db")
+                    home.journal.replace(self._kept / claim.home / self._name(claim, claim.seq))
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -68,14 +71,20 @@ class Cache:
                 db.run("PRAGMA synchronous = OFF")
                 replay(db, claim.tail(seq))
 
+    def _name(self, claim: Claim, seq: int) -> str:
+        """Copies are never flushed to the disk, so one from before a power cut may lack some of its pages."""
+        return f"{seq}-{claim.mark(seq)}-{self._boot}.db"
+
     def _take(self, claim: Claim, snapshot: int, target: Path) -> int | None:
         """How far the copy has come. One from before the snapshot cannot be brought up to date."""
         try:
             for copy in (self._kept / claim.home).glob("*.db"):
-                if copy.stem.isdigit() and snapshot <= int(copy.stem) <= claim.seq:
+                number = copy.stem.partition("-")[0]
+                seq = int(number) if number.isdigit() else -1
+                if snapshot <= seq <= claim.seq and copy.name == self._name(claim, seq):
                     with contextlib.suppress(FileNotFoundError):
                         copy.replace(target)
-                        return int(copy.stem)
+                        return seq
             return None
         finally:
             self.forget(claim.home)

@@ -44,6 +44,10 @@ class Claim:
         )
         return cls(database, home, rows[0]) if rows else None
 
+    def renew(self) -> None:
+        """Or the bell would ring for a long shift again and again, until its workflow's history is full."""
+        self._held(f"UPDATE hosted.homes SET quiet_until = now() + '60 s' WHERE {_HELD} RETURNING id")
+
     def release(self, due: float | None, rest: float = 0) -> None:
         """For `rest` seconds, no letter wakes it."""
         self._held(
@@ -92,6 +96,13 @@ class Claim:
                 after += 1
                 yield self.key.open(f"change {after}", body)
 
+    def mark(self, seq: int) -> str:
+        """Its nonce, which tells it from a change that had that number before the database was restored."""
+        at = "WHERE home = %(home)s AND seq = %(at)s"
+        query = f"SELECT substr(body, 1, 12) FROM hosted.changes {at} "
+        query += f"UNION ALL SELECT substr(body, 1, 12) FROM hosted.snapshots {at}"
+        return bytes(self._database.value(query, self._values(at=seq)) or b"").hex()
+
     def note_seat(self, seat: str | None) -> None:
         if seat != self.seat:
             self._held(f"UPDATE hosted.homes SET seat = %(seat)s WHERE {_HELD} RETURNING id", seat=seat)
@@ -120,7 +131,16 @@ class Claim:
         )
 
     def is_revoked(self) -> bool:
-        return bool(self._database.value(f"SELECT {REVOKED} FROM hosted.homes h WHERE id = %s", (self.home,)))
+        query = f"SELECT {REVOKED} FROM hosted.homes h WHERE id = %s"
+        return bool(self._database.value(query, (self.home,)))
+
+    def is_ending(self) -> bool:
+        return bool(self._database.value("SELECT ending FROM hosted.homes WHERE id = %s", (self.home,)))
+
+    def seated(self, seats: list[str]) -> set[str]:
+        """Those that the relay knows."""
+        rows = self._database.run("SELECT seat FROM relay.seats WHERE seat = ANY(%s::text[])", (seats,))
+        return {seat for (seat,) in rows}
 
     def is_seated(self) -> bool:
         return bool(self._database.value(f"SELECT {_SEATED} FROM hosted.homes h WHERE id = %s", (self.home,)))

@@ -1,6 +1,5 @@
 """What the operator says of a hosted Gillie. Secrets come from the environment alone."""
 
-import logging
 import os
 import sys
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from gillie.core.errors import GillieError
 from gillie.home import extras
+from gillie.hosted import logs
 
 PREFIX = "GILLIE_HOSTED_"
 
@@ -71,5 +71,4 @@ def prepare() -> None:
         raise GillieError("Hosting does not run on Windows: use Linux.")
     if not all(map(find_spec, ("psycopg", "temporalio", "prometheus_client", "joserfc", "jinja2"))):
         raise GillieError(extras.needs("Hosting", "hosted"))
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
-    logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # a worker says itself what failed
+    logs.start()

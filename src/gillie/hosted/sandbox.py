@@ -46,20 +46,13 @@ class Sandbox:
     def __init__(self, service: Sandboxes, brain: Brain) -> None:
         self._service, self._brain, self._vault = service, brain, brain.vault
 
-    async def furnish(self) -> None:
-        """Pair one, once. One that the owner has revoked stays away."""
-        devices = self._brain.devices
-        member = devices.roster.find(self._vault.get(SANDBOX) or "")
-        if member and (member.card or member.revoked):
-            self._vault.delete(_CODE)
-            return
-        if not member or devices.roster.link(member.seat).expires < self._brain.journal.now():
-            made = await devices.pairing.invite(kind="hands", minutes=MOST_MINUTES)
-            with self._brain.journal.db.transaction():
-                self._vault.set(SANDBOX, made.seat)
-                self._vault.set(_CODE, made.code)
-            await devices.exchange.send()  # the others must know of the seat before its first letter
-        await self._start(self._vault.get(_CODE) or "")
+    async def tend(self) -> None:
+        await self._furnish()
+        unheard = (
+            "SELECT 1 FROM sent_calls WHERE state != 'over' AND seat = ? AND state = 'sent' AND NOT closed"
+        )
+        if self._brain.journal.db.value(unheard, (self._vault.get(SANDBOX),)):
+            await self._start()  # it may have gone to sleep while a dead worker's letter was held up
 
     async def wake(self, member: Member) -> None:
         """Before a call goes to it. One that stays offline is reported like any device."""
@@ -70,6 +63,24 @@ class Sandbox:
             if (await self._brain.devices.post.seats()).get(member.seat, {"online": True})["online"]:
                 return
             await asyncio.sleep(0.1)
+
+    async def _furnish(self) -> None:
+        """Pair one, once. One that the owner has revoked stays away."""
+        devices, seat = self._brain.devices, self._vault.get(SANDBOX) or ""
+        if (member := devices.roster.find(seat)) and not self._vault.get(_CODE):
+            return
+        # The owner's computers also mark an invitation as revoked when it runs out.
+        lapsed = devices.roster.link(seat).expires < self._brain.journal.now()
+        if member and (member.card or (member.revoked and not lapsed)):
+            self._vault.delete(_CODE)
+            return
+        if lapsed:
+            made = await devices.pairing.invite(kind="hands", minutes=MOST_MINUTES)
+            with self._brain.journal.db.transaction():
+                self._vault.set(SANDBOX, made.seat)
+                self._vault.set(_CODE, made.code)
+        await devices.exchange.send()  # the others must know of the seat before its first letter
+        await self._start(self._vault.get(_CODE) or "")
 
     async def _start(self, code: str = "") -> None:
         brain = self._brain

@@ -26,7 +26,8 @@ from gillie.hosted.options import Options
 from gillie.hosted.postgres import Postgres
 from gillie.hosted.pricing import check_model
 from gillie.hosted.sandbox import Sandbox, Sandboxes
-from gillie.hosted.shift import TROUBLE_SECONDS, Shift
+from gillie.hosted.shift import STUCK_SECONDS, TROUBLE_SECONDS, Shift
+from gillie.hosted.standing import standing
 
 # A snapshot replaces a tail that has more than these bytes, and than this share of the last snapshot.
 SHORTEST_TAIL, TAIL_SHARE = 500_000, 0.25
@@ -45,7 +46,7 @@ class Worker:
         """Do all that the home can do now. Gives the seconds until it has more, unless that is never."""
         if not (claim := Claim.take(self._database, home)):
             self._database.run("UPDATE hosted.homes SET quiet_until = now() WHERE id = %s", (home,))
-        elif claim.is_revoked():
+        elif claim.is_ending():
             await self._erase(claim)
         else:
             with metrics.OPEN.track_inprogress(), metrics.SECONDS.time():
@@ -102,8 +103,9 @@ class Worker:
             raise
         except Exception as error:
             metrics.SHIFTS.labels("superseded" if isinstance(error, Superseded) else "failed").inc()
-            log.warning("Home %s: %s", home, error, exc_info=not isinstance(error, GillieError))
-            # Its text could quote the home, and would stay in Temporal's history.
+            # An unforeseen one's text could quote the home, and any would stay in Temporal's history.
+            known = isinstance(error, GillieError)
+            log.warning("Home %s: %s", home, error if known else "Its shift broke.", exc_info=not known)
             raise ApplicationError(type(error).__name__) from None
         finally:
             beating.cancel()
@@ -115,16 +117,25 @@ class Worker:
         with self._cache.opened(claim, snapshot) as home:
             async with Brain(home, claim) as brain:
                 brain.mirror.start()
-                sandbox = Sandbox(self._sandboxes, brain) if self._sandboxes else None
-                shift = Shift(brain, self._options.relay, sandbox)
-                self._shifts[shift] = claim.home
-                try:
-                    await shift.work()
-                finally:
-                    del self._shifts[shift]
-                due = shift.due()
+                stands = await standing(brain)
+                idle = time.time() + STUCK_SECONDS, STUCK_SECONDS
+                due, rest = await self._shift(brain) if stands == "seated" else idle
                 brain.mirror.flush(whole=tail > max(SHORTEST_TAIL, size * TAIL_SHARE))
-        claim.release(due, TROUBLE_SECONDS if shift.trouble else 0)
+        if stands == "revoked":
+            await self._erase(claim)
+        else:
+            claim.release(due, rest)
+
+    async def _shift(self, brain: Brain) -> tuple[float | None, float]:
+        """Gives when it is next due, and the seconds for which nothing is to wake it."""
+        sandbox = Sandbox(self._sandboxes, brain) if self._sandboxes else None
+        shift = Shift(brain, self._options.relay, sandbox)
+        self._shifts[shift] = brain.claim.home
+        try:
+            await shift.work()
+        finally:
+            del self._shifts[shift]
+        return shift.due(), TROUBLE_SECONDS if shift.trouble else 0
 
     async def _erase(self, claim: Claim) -> None:
         """Its owner has revoked it, or has asked for this. The sandbox leaves while its account stands."""

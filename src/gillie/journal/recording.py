@@ -22,8 +22,9 @@ class Recording:
         self._shape, self._session = shape, self._begin()
         return reshaped, change
 
-    def _shape_now(self) -> int:
-        return int(self._db.value("PRAGMA schema_version"))
+    def _shape_now(self) -> list[object]:
+        """A migration that changes only rows still raises `user_version`, which no change carries."""
+        return self._db.run("PRAGMA schema_version; PRAGMA user_version")
 
     def _begin(self) -> apsw.Session:
         session = apsw.Session(self._db.connection, "main")

@@ -8,6 +8,8 @@ from pathlib import Path
 from gillie.app import App
 from gillie.core.errors import GillieError
 from gillie.core.records import Json
+from gillie.devices.post import SHUT_OUT
+from gillie.hosted import logs
 from gillie.server.hands import lend
 
 
@@ -16,6 +18,8 @@ async def until_idle(app: App, wanted: Path, seconds: float) -> None:
     busy = app.journal.now()
     while app.journal.now() - max(busy, wanted.stat().st_mtime) < seconds:
         await asyncio.sleep(min(seconds / 4, 5))
+        if app.devices.roster.paired().trouble == SHUT_OUT:  # no answer can come, and no letter go
+            continue
         if app.conversations.open_runs() or app.journal.db.value("SELECT 1 FROM letters"):
             busy = app.journal.now()
 
@@ -38,6 +42,7 @@ async def main(given: Json) -> None:
 
 
 if __name__ == "__main__":
+    logs.start()
     try:
         asyncio.run(main(json.load(sys.stdin)))
     except GillieError as error:

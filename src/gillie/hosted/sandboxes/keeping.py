@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+import os
 import shutil
 import subprocess
 import time
@@ -50,7 +51,7 @@ class Keeper:
             nobody = {"mode": "cautious", "zone": "UTC", "brain": "none"}
             await self._run(home, nobody, asyncio.Event(), leave=True)
         with storing(self._data / home), contextlib.suppress(FileNotFoundError):
-            await asyncio.to_thread(shutil.rmtree, self._data / home)
+            await asyncio.to_thread(_remove, self._data / home)
 
     async def close(self) -> None:
         for home in list(self._running):
@@ -105,3 +106,12 @@ class Keeper:
             if process.returncode is None:
                 process.kill()
                 await process.wait()
+
+
+def _remove(folder: Path) -> None:
+    """Also the folders that a command has made read-only, as Go does with its modules."""
+    for parent, names, _ in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            if not path.is_symlink():
+                path.chmod(0o700)
+    shutil.rmtree(folder)
