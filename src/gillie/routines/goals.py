@@ -44,7 +44,8 @@ class Goals:
             return self.shelf.change(item, source, milestones=tuple(milestones))
 
     def milestone(self, item: Item[Goal], number: int) -> Milestone:
-        if not 1 <= number <= (count := len(item.now.milestones)):
+        count = len(item.now.milestones)
+        if not 1 <= number <= count:
             raise NotFound(
                 f"That goal has no milestone {number}, and {count} in all: gillie goal shows them."
             )

@@ -66,6 +66,8 @@ def _folded(char: str) -> str:
         return ""
     if unicodedata.category(char) == "No":  # "1½" must not become "11/2".
         return char
+    if char.isdecimal():  # of any script, since a pattern's \d takes them all
+        return str(int(char))
     return unicodedata.normalize("NFKC", char).lower().translate(_PLAIN)
 
 

@@ -35,6 +35,8 @@ def steady_midnight(day: date, zone: ZoneInfo) -> float | None:
 
 
 def end_of(day: date, zone: ZoneInfo) -> float:
+    if day == date.max:  # no midnight follows it
+        return moment(day, DAY * 60 - 1, zone)
     return moment(day, DAY * 60, zone) - 1
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 Response = list[Any]  # of bytes, None and such lists
 
-_TOKEN = re.compile(rb'[()]|"(?:[^"\\]++|\\.)*+"|(?:[^\s()"\[]++|\[[^\]]{0,200}\]|\[)++')
+# A string that is never closed takes the rest of the line, or each quote in it would be searched to the end.
+_TOKEN = re.compile(rb'[()]|"(?:[^"\\]++|\\.)*+"?|(?:[^\s()"\[]++|\[[^\]]{0,200}\]|\[)++')
 
 
 class Content(bytes):
@@ -55,6 +56,6 @@ def take(text: bytes, stack: list[Response]) -> None:
         elif token == b")":
             del stack[max(len(stack) - 1, 1) :]
         elif token[:1] == b'"':
-            stack[-1].append(re.sub(rb"\\(.)", rb"\1", token[1:-1]))
+            stack[-1].append(re.sub(rb"\\(.)", rb"\1", token[1:].removesuffix(b'"')))
         else:
             stack[-1].append(None if token == b"NIL" else token)

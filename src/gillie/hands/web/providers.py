@@ -1,6 +1,5 @@
 """What each search provider is asked, and how its answer is read."""
 
-import html
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -11,6 +10,7 @@ from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 from gillie.core.errors import ToolError
 from gillie.core.settings import SearchSettings
 from gillie.core.values import frozen
+from gillie.text.references import unescaped
 
 BRAVE_KEY = "BRAVE_API_KEY"
 _OTHER = "the owner can choose another provider with search.provider in the settings."
@@ -58,7 +58,7 @@ def _duckduckgo(status: int, body: str) -> list[Hit]:
     for link, rest in zip(found[::2], found[1::2], strict=True):
         href = re.search(r"""\bhref=["']([^"']*)""", link)
         snippet = re.search(r"\bresult__snippet\b[^<>]*>(.*?)</(?:a|div|td)>", rest[:5000], re.DOTALL)
-        url = _unwrap(html.unescape(href[1])) if href else ""
+        url = _unwrap(unescaped(href[1])) if href else ""
         hits.append(Hit(_plain(rest.partition("</a>")[0]), url, _plain(snippet[1]) if snippet else ""))
     return hits
 
@@ -128,7 +128,7 @@ def _unreadable(name: str) -> ToolError:
 
 
 def _plain(markup: str) -> str:
-    return html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", markup))
+    return unescaped(re.sub(r"</?[A-Za-z][^<>]*>", "", markup))
 
 
 PROVIDERS = {

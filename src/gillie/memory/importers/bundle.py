@@ -21,7 +21,7 @@ MOST_PACKING, SMALL_ENOUGH = 200, 20_000_000
 BLOCK = 1 << 20
 
 _CLUTTER = {"__MACOSX", ".git", "node_modules", ".venv", "venv", "__pycache__"}
-_UNREADABLE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+_UNREADABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
 
 class File(NamedTuple):
@@ -107,7 +107,7 @@ def of(stream: IO[bytes], name: str) -> Bundle:
         return Bundle(name, [(name, File(size, size, rewound))], lone=True)
     try:
         archive = zipfile.ZipFile(stream)
-    except (*_UNREADABLE, ValueError):
+    except _UNREADABLE:
         archive = None
     # Files that share their bytes are another kind of bomb.
     if archive is None or sum(each.compress_size for each in archive.infolist()) > size:

@@ -1,6 +1,5 @@
 """A feed's entries as plain text. feedparser reads the XML, and is given no entity to expand."""
 
-import html
 import io
 import json
 import re
@@ -17,6 +16,7 @@ from gillie.core.words import brief
 from gillie.sources.feeds.dates import moment
 from gillie.text.decoding import decode
 from gillie.text.parsers.page import text_of
+from gillie.text.references import unescaped
 
 MOST_BYTES = 20_000_000
 MOST_ENTRIES = 5000
@@ -123,7 +123,7 @@ def _entry(entry: Any) -> Entry:
         entry.get("id", ""),
         _title(entry) or brief(text),
         next(filter(None, (_link("", each) for each in links)), ""),
-        brief(html.unescape(entry.get("author", "")), 200),
+        brief(unescaped(entry.get("author", "")), 200),
         next(filter(None, dates), None),
         text,
     )
@@ -134,7 +134,7 @@ def _title(holder: Any) -> str:
     is_html = "html" in holder.get("title_detail", {}).get("type", "")
     # Many an unescaped title has a "<" that is no tag, as in Vec<T>.
     bare = re.sub(r"(?i)</?(?:a|b|i|em|strong|span|p|div|br|code|sup|sub|img)\b[^<>]*>", "", title[:5000])
-    return brief(well_formed(html.unescape(bare if is_html else title)), 300)
+    return brief(well_formed(unescaped(bare if is_html else title)), 300)
 
 
 def _json(text: str, base: str) -> Feed:
@@ -145,7 +145,7 @@ def _json(text: str, base: str) -> Feed:
         raise GillieError(f"Its JSON is damaged or cut off{place}.") from None
     if not isinstance(whole, dict) or not isinstance(items := whole.get("items"), list):
         raise NoFeed(f"{_NO_FEED}: this JSON has no list of items.")
-    feed = Feed(brief(html.unescape(_string(whole, "title")), 300))
+    feed = Feed(brief(unescaped(_string(whole, "title")), 300))
     for number, item in enumerate(items[:MOST_ENTRIES], 1):
         entry = _item(item, base or _string(whole, "feed_url"), _author(whole))
         if entry.title or entry.link:
@@ -160,7 +160,7 @@ def _item(item: Any, base: str, author: str) -> Entry:
     text = max([*bodies, _plain(_string(item, "summary"), "text")], key=len)
     return Entry(
         _string(item, "id"),
-        brief(html.unescape(_string(item, "title")), 300) or brief(text),
+        brief(unescaped(_string(item, "title")), 300) or brief(text),
         _link(base, _string(item, "url") or _string(item, "external_url")),
         _author(item) or author,
         moment(_string(item, "date_published")) or moment(_string(item, "date_modified")),

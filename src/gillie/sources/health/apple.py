@@ -6,7 +6,6 @@ No entity is ever expanded.
 """
 
 import codecs
-import html
 import json
 import math
 import re
@@ -22,6 +21,7 @@ from gillie.sources.health.measures import Scale
 from gillie.sources.health.storing import Writer
 from gillie.sources.sheets.cells import Unreadable, tidy
 from gillie.text.decoding import detect_encoding
+from gillie.text.references import unescaped
 
 LARGEST = 50_000_000_000  # unpacked
 LONGEST_TAG = 4_000_000
@@ -55,7 +55,7 @@ def read_archive(writer: Writer) -> None:
                     with archive.open(member) as stream:
                         if is_export(stream.read(HEAD)):
                             return read(stream, member.file_size, writer)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError):
         raise Unreadable("is a damaged archive, or has a password. Export it again.") from None
     raise Unreadable("is an archive without an Apple Health export. Unpack it, and connect the folder.")
 
@@ -174,11 +174,11 @@ def _finite(text: str) -> float:
 
 @lru_cache(maxsize=2_000)
 def _scale(kind: str, unit: str) -> Scale:
-    scale = measures.scale(kind.removeprefix(_QUANTITY), html.unescape(unit))
+    scale = measures.scale(kind.removeprefix(_QUANTITY), unescaped(unit))
     return scale._replace(factor=100) if unit == "%" else scale  # Apple writes 97% as 0.97
 
 
 @lru_cache(maxsize=500)
 def _device(name: str, is_watch: bool) -> str:
-    name = tidy(html.unescape(name))[:40]
+    name = tidy(unescaped(name))[:40]
     return f"{name} (watch)" if is_watch and "watch" not in name.lower() else name

@@ -65,7 +65,7 @@ def _is_office(file: File) -> bool:
     try:
         with zipfile.ZipFile(file.path) as archive:
             return "[Content_Types].xml" in archive.namelist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
         return False
 
 

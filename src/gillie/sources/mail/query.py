@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from typing import Any
 
 from gillie.core.errors import GillieError, TooLarge
@@ -147,10 +147,8 @@ def _bound(query: Query, key: str, value: str, now: datetime) -> None:
     from gillie.times import periods
 
     first, last = periods.span(value, now, lean="past")
-    start, end = (
-        int(datetime.combine(day, time(), now.tzinfo).timestamp()) * TICKS
-        for day in (first, last + timedelta(days=1))
-    )
+    start = int(datetime.combine(first, time.min, now.tzinfo).timestamp()) * TICKS
+    end = int(datetime.combine(last, time(23, 59, 59, fold=1), now.tzinfo).timestamp() + 1) * TICKS
     if key != "before":
         query.start = max(query.start, start)
     if key in ("before", "on"):

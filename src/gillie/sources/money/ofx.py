@@ -10,9 +10,10 @@ from gillie.sources.money.entries import Entry, Statement, account_of
 from gillie.sources.sheets import dates, numbers
 from gillie.sources.sheets.cells import BadCell, Unreadable, tidy
 from gillie.sources.sheets.files import File
+from gillie.text.references import unescaped
 
 _START = re.compile(r"<OFX[\s>]", re.IGNORECASE)
-_TAG = re.compile(r"<(/?[\w.]+)[^<>]*>([^<]*)")
+_TAG = re.compile(r"<(/?[\w.]++)[^<>]*>([^<]*)")
 _STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 _ENDS = ("STMTTRN", "/STMTTRN", "/BANKTRANLIST", "/OFX", *_STATEMENTS)
 _OUTGOING = ("DEBIT", "POS", "ATM", "CHECK", "FEE", "SRVCHG", "DIRECTDEBIT", "CASH", "REPEATPMT")
@@ -61,7 +62,7 @@ def _statements(text: str) -> Iterator[tuple[Fields, list[Fields]]]:
             yield about, records
             about, records = {}, []
         elif name not in _ENDS:
-            (about if record is None else record).setdefault(name, tidy(html.unescape(tag[2])))
+            (about if record is None else record).setdefault(name, tidy(unescaped(tag[2])))
     yield about, records
 
 

@@ -41,7 +41,13 @@ class Entry:
 
 def address(base: str, href: str) -> str:
     """One spelling for each resource, however the server escapes it this time."""
-    parts = urlsplit(urljoin(base, href.strip()))
+    try:
+        parts = urlsplit(urljoin(base, href.strip()))
+    except ValueError:
+        host = urlsplit(base).hostname
+        raise RemoteFault(
+            "malformed", f"{host} answered with a link that is no address: try again later."
+        ) from None
     path = "/".join(quote(unquote_to_bytes(each), safe="") for each in parts.path.split("/"))
     host = parts.netloc.removesuffix(":443" if parts.scheme == "https" else ":80")
     return parts._replace(netloc=host, path=path).geturl()
