@@ -111,3 +111,24 @@ async def test_what_is_too_large_is_refused_whole(post, refused):
     headers = post.signed(first.seat, first.key, "send", b"")
     assert (await post.http.post("/v1/send", content=endless(), headers=headers)).status_code == 413
     assert await first.bodies() == []
+
+
+async def test_the_operator_gets_a_description_that_is_read_from_the_routes(post):
+    assert (await post.http.get("/openapi.json")).status_code == 401
+    paths = (await post.http.get("/openapi.json", headers=post.operator)).json()["paths"]
+
+    def shape(what):
+        return paths[f"/v1/{what}"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+
+    assert (list(shape("signup")["properties"]), shape("signup")["required"]) == (
+        ["invite", "key", "token"],
+        ["invite", "key"],
+    )
+    assert shape("invite")["required"] == ["invite", "seconds", "welcome"]
+    assert shape("invite")["properties"]["welcome"]["maxLength"] == 500_000
+    letters = shape("send")["properties"]["letters"]
+    assert (letters["maxItems"], letters["items"]["required"]) == (10_000, ["body", "number", "to"])
+    assert shape("receive")["properties"]["done"]["items"]["type"] == "integer"
+    assert shape("remove")["required"] == ["seat"]
+    assert paths["/health"]["get"]["security"] == []
+    assert paths["/v1/send"]["post"]["security"] == [{"signature": []}]

@@ -7,6 +7,7 @@ import pytest
 
 from gillie.desk import sources as desk
 from gillie.sources import local, providers
+from gillie.wire import bodies
 from tests.support.mail import PASSWORD, Mailbox, letter
 from tests.support.product import Gillie, eventually
 from tests.support.sources import Program
@@ -170,12 +171,10 @@ async def chunks(*pieces):
         yield piece
 
 
-async def test_an_upload_past_the_limit_is_refused_as_it_comes(kernel, monkeypatch):
-    monkeypatch.setattr(local, "LARGEST_UPLOAD", 10)
+async def test_an_upload_past_the_limit_is_refused_as_it_comes(kernel):
+    pieces = bodies.capped(chunks(b"12345678", b"999", b"never read"), 10, local.too_large())
     with pytest.raises(local.TooLarge):
-        await desk.upload(
-            kernel.app, desk.New(kind="contacts", location=""), "a.vcf", chunks(b"12345678", b"999", None)
-        )
+        await desk.upload(kernel.app, desk.New(kind="contacts", location=""), "a.vcf", pieces)
     assert list(kernel.app.home.sources.glob("uploads/*")) == []
 
 

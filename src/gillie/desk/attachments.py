@@ -22,6 +22,7 @@ def too_large() -> TooLarge:
 
 
 async def store(app: App, name: str, chunks: AsyncIterable[bytes]) -> Path:
+    """The caller holds the chunks to `LARGEST_ATTACHMENT`."""
     folder = app.folders.resolve(FOLDER)
     if not folder.is_relative_to(app.folders.workspace) or app.folders.off_limits(folder):
         raise GillieError(f"{FOLDER} in the workspace is a link that leads out of it: remove that link.")
@@ -31,8 +32,6 @@ async def store(app: App, name: str, chunks: AsyncIterable[bytes]) -> Path:
         try:
             with file:
                 async for chunk in chunks:
-                    if file.tell() + len(chunk) > LARGEST_ATTACHMENT:
-                        raise too_large()
                     file.write(chunk)
         except BaseException:
             path.unlink()

@@ -44,6 +44,8 @@ class ChannelDesk:
         async def chunks() -> AsyncIterator[bytes]:
             yield data
 
+        if len(data) > attachments.LARGEST_ATTACHMENT:
+            raise attachments.too_large()
         path = await attachments.store(self._app, name, chunks())
         if labels:
             self._app.journal.append(FileLabelled(path=pack(path), labels=labels))

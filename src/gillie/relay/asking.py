@@ -7,7 +7,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-from gillie.wire import sealing
+from gillie.wire import bodies, sealing
 
 Json = dict[str, Any]
 
@@ -54,19 +54,11 @@ def respond(fields: Json, status: int = 200) -> Response:
 
 async def body_of(request: Request, most: int = LARGEST_REQUEST) -> bytes:
     large = Refusal("large", f"That request is over {most:,} bytes: send less at a time.")
-    declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and float(declared) > most:
-        raise large
-    body = bytearray()
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):
-            async for piece in request.stream():
-                body += piece
-                if len(body) > most:
-                    raise large
+            return await bodies.content(request, most, large)
     except TimeoutError:
         raise Refusal("rate", "That request took too long to arrive: send less at a time.") from None
-    return bytes(body)
 
 
 async def hang_up(request: Request) -> None:

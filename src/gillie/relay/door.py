@@ -12,7 +12,7 @@ from gillie.relay.store import Seat
 from gillie.wire import sealing
 
 SKEW_SECONDS = 300
-_SMALL = 4096  # bytes of a request from someone who has no seat yet
+LARGEST_UNSEATED = 4096  # bytes of a request from someone who has no seat yet
 _HEADER = re.compile(r"Gillie ([0-9a-z]{20})\.(-?[0-9]{1,15})\.([A-Za-z0-9_-]{86})")
 
 
@@ -38,7 +38,7 @@ class Door:
 
     async def signup(self, request: Request) -> Json:
         self.by_address.take(self.address(request))
-        claim, body = self._claim(request), await body_of(request, _SMALL)
+        claim, body = self._claim(request), await body_of(request, LARGEST_UNSEATED)
         fields = Fields.parse(body)
         if sealing.seat_of(fields.key("invite")) != claim.seat:
             raise Refusal("signature", "That seat is not the hash of the invitation: see docs/protocol.md.")
@@ -47,7 +47,7 @@ class Door:
 
     async def join(self, request: Request) -> Json:
         self.by_address.take(self.address(request))
-        claim, body = self._claim(request), await body_of(request, _SMALL)
+        claim, body = self._claim(request), await body_of(request, LARGEST_UNSEATED)
         if not (seat := await self._seat(claim)):
             raise spent_code()
         claim.check(seat.invite, request, body)
@@ -62,7 +62,7 @@ class Door:
             return await self._office.remove(*await self.member(request))
         self.by_address.take(self.address(request))
         # A device that has removed itself and lost the answer has no key here any more.
-        if Fields.parse(await body_of(request, _SMALL)).get("seat", "") != claim.seat:
+        if Fields.parse(await body_of(request, LARGEST_UNSEATED)).get("seat", "") != claim.seat:
             raise unknown_seat()
         return {}
 
@@ -71,8 +71,8 @@ class Door:
         claim, store = self._claim(request, counted=True), self._office.store
         try:
             length = request.headers.get("content-length", "")
-            if length.isdecimal() and float(length) <= _SMALL:
-                body = await body_of(request, _SMALL)
+            if length.isdecimal() and float(length) <= LARGEST_UNSEATED:
+                body = await body_of(request, LARGEST_UNSEATED)
             else:
                 _joined(await store.do(store.seat, claim.seat))  # before more of a stranger's body is read
                 body = await body_of(request)

@@ -17,6 +17,8 @@ from gillie.relay.office import DAY, Office
 from gillie.relay.store import Account, Loan
 from gillie.relay.tokens import derived, same
 
+LARGEST_FORM = 1000
+
 _STYLE = (
     ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:56rem;margin:2rem auto;"
     "padding:0 1rem}div{overflow-x:auto}table{border-collapse:collapse;width:100%}button{font:inherit}"
@@ -35,7 +37,7 @@ class Operator:
         self._proof = derived(office.token, "form")
 
     async def page(self, request: Request) -> Response:
-        await self._admit(request)
+        await self.admit(request)
         office, (accounts, letters, loans) = self._office, await self._office.store.do(self._holdings)
         signup = "is open to anyone" if office.options.signup == "open" else "needs your token"
         heads = ("Account", "Opened", "Last seen", "Seats", "Waiting", "Erase for good")
@@ -51,8 +53,8 @@ class Operator:
         )
 
     async def delete(self, request: Request) -> Response:
-        scheme = await self._admit(request)
-        form = dict(parse_qsl((await body_of(request, 1000)).decode(errors="replace")))
+        scheme = await self.admit(request)
+        form = dict(parse_qsl((await body_of(request, LARGEST_FORM)).decode(errors="replace")))
         # A browser adds the password to another site's form too.
         if scheme != "bearer" and not same(form.get("proof", ""), self._proof):
             raise Refusal("token", "That form is not from the operator's page: open /operator again.")
@@ -62,7 +64,7 @@ class Operator:
         return RedirectResponse("../operator", 303)
 
     async def metrics(self, request: Request) -> Response:
-        await self._admit(request)
+        await self.admit(request)
         office, (accounts, letters, loans) = self._office, await self._office.store.do(self._holdings)
         answers = {f'{{route="{path}",status="{status}"}}': n for (path, status), n in self._answers.items()}
         series: dict[str, dict[str, float]] = {
@@ -84,7 +86,7 @@ class Operator:
             lines += (f"gillie_relay_{name}{labels} {value}\n" for labels, value in values.items())
         return Response("".join(lines), media_type="text/plain; version=0.0.4")
 
-    async def _admit(self, request: Request) -> str:
+    async def admit(self, request: Request) -> str:
         """By a bearer token, or by a password under any name. Gives which it was."""
         address = self._door.address(request)
         self._door.by_address.check(address)

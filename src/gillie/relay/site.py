@@ -1,5 +1,6 @@
 """The relay as an ASGI app."""
 
+import functools
 import sys
 import time
 import traceback
@@ -38,7 +39,7 @@ class Site:
             from starlette.staticfiles import StaticFiles
 
             self._files = StaticFiles(directory=STATIC, html=True)
-        operator = Operator(office, door, self._answers)
+        self._operator = operator = Operator(office, door, self._answers)
         plain = (office.invite, office.send, office.seats, office.erase, office.close)
         self._routes: dict[str, Route] = {
             "GET /health": self._health,
@@ -52,6 +53,7 @@ class Site:
             "GET /operator": operator.page,
             "POST /operator/delete": operator.delete,
             "GET /metrics": operator.metrics,
+            "GET /openapi.json": self._description,
         }
         if options.lend_url:
             from gillie.relay.lending import PATH, Lender
@@ -99,6 +101,7 @@ class Site:
         store.tidy(now)
 
     def _for_members(self, route: Callable[[Seat, Fields], Awaitable[Json]]) -> Route:
+        @functools.wraps(route)  # by which relay/openapi.py finds it
         async def signed(request: Request) -> Json:
             return await route(*await self._door.member(request))
 
@@ -118,6 +121,12 @@ class Site:
             "app": bool(self._files),
             "lends": bool(options.lend_url),
         }
+
+    async def _description(self, request: Request) -> Json:
+        await self._operator.admit(request)
+        from gillie.relay import openapi
+
+        return openapi.description(self._routes)
 
     async def _file(self, request: Request) -> Response:
         from starlette.exceptions import HTTPException

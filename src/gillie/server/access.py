@@ -56,8 +56,8 @@ class Guard:
                 403, "That request came from another site's page: use Gillie's own address instead."
             )
         path = connection.scope["path"]
-        public = connection.scope["type"] == "http" and (path == "/api/health" or not path.startswith("/api"))
-        return None if public or hook or self._signed_in(connection) else problem(401, _NO_TOKEN)
+        public = connection.scope["type"] == "http" and is_open(connection.scope["method"], path)
+        return None if public or self._signed_in(connection) else problem(401, _NO_TOKEN)
 
     def _is_ours(self, host: str) -> bool:
         """A name can be made to point here by whoever owns it. A bare address cannot."""
@@ -77,6 +77,12 @@ class Guard:
         # Another port of this computer counts as the same site, so its pages get to send the cookie too.
         ours = connection.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         return ours and same(connection.cookies.get(_cookie_name(self._app), ""), sign(token, "cookie"))
+
+
+def is_open(method: str, path: str) -> bool:
+    """Whether it needs no token."""
+    hook = method == "POST" and _HOOK.fullmatch(path)
+    return bool(hook) or path == "/api/health" or not path.startswith("/api")
 
 
 def _cookie_name(app: App) -> str:

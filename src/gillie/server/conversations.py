@@ -13,6 +13,7 @@ from gillie.core.events import Event
 from gillie.core.records import Record
 from gillie.desk import actions, attachments, views
 from gillie.server.routing import Routes, asker, body, event_stream, number, to_json
+from gillie.wire import bodies
 
 KEEP_ALIVE_SECONDS = 15
 
@@ -97,9 +98,8 @@ async def resume(app: App, request: Request) -> Any:
 
 @routes.add("POST", "/api/attachments")
 async def attach(app: App, request: Request) -> Any:
-    if number(request.headers.get("content-length"), 0) > attachments.LARGEST_ATTACHMENT:
-        raise attachments.too_large()
-    path = await attachments.store(app, request.query_params.get("name", ""), request.stream())
+    pieces = bodies.pieces(request, attachments.LARGEST_ATTACHMENT, attachments.too_large())
+    path = await attachments.store(app, request.query_params.get("name", ""), pieces)
     return {"path": app.folders.show(path), "bytes": path.stat().st_size}
 
 

@@ -6,7 +6,8 @@ from starlette.responses import Response
 from gillie.app import App
 from gillie.core.errors import TooLarge
 from gillie.core.records import Json
-from gillie.server.routing import Routes, number, problem, respond
+from gillie.server.routing import Routes, problem, respond
+from gillie.wire import bodies
 
 routes = Routes()
 
@@ -15,16 +16,16 @@ routes = Routes()
 async def receive_webhook(app: App, request: Request) -> Response:
     from gillie.routines.triggers import signatures, webhooks
 
+    refusal = TooLarge(
+        f"A webhook's body may have {webhooks.LARGEST // 10**6} MB: send less, or a link to the rest."
+    )
     try:
-        _check_size(number(request.headers.get("content-length"), 0), webhooks.LARGEST)
+        pieces = bodies.pieces(request, webhooks.LARGEST, refusal)
         signatures.insist_on_one(request.headers)
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            _check_size(len(body), webhooks.LARGEST)
-        queued = app.work.triggers.webhooks.receive(request.path_params["id"], request.headers, bytes(body))
-    except signatures.Refused as refusal:
-        return problem(refusal.status, str(refusal))
+        body = b"".join([piece async for piece in pieces])
+        queued = app.work.triggers.webhooks.receive(request.path_params["id"], request.headers, body)
+    except signatures.Refused as refused:
+        return problem(refused.status, str(refused))
     return respond({"queued": queued}, 202 if queued else 200)
 
 
@@ -42,8 +43,3 @@ def _access(app: App, request: Request, *, anew: bool) -> Json:
     """Under the address by which the owner came, which also works from another computer."""
     address = str(request.base_url).rstrip("/")
     return app.work.triggers.webhooks.access(request.path_params["id"], anew=anew, address=address)
-
-
-def _check_size(size: int, largest: int) -> None:
-    if size > largest:
-        raise TooLarge(f"A webhook's body may have {largest // 10**6} MB: send less, or a link to the rest.")

@@ -20,7 +20,8 @@ from gillie.core.errors import GillieError, NotFound, TooLarge
 from gillie.core.records import Json, Record, new_id
 from gillie.desk import moving as desk
 from gillie.home.files import storing
-from gillie.server.routing import Routes, body, number
+from gillie.server.routing import Routes, body
+from gillie.wire import bodies
 
 LARGEST_UPLOAD = 4_000_000_000
 KEPT_SECONDS = 3_600  # for which a preview waits for the owner's yes
@@ -181,11 +182,7 @@ async def import_upload(app: App, request: Request) -> Any:
 
 async def _receive(request: Request, upload: IO[bytes]) -> None:
     refusal = TooLarge(f"An upload may have {LARGEST_UPLOAD // 10**9} GB: import a larger one by its path.")
-    if number(request.headers.get("content-length"), 0) > LARGEST_UPLOAD:
-        raise refusal
-    async for chunk in request.stream():
-        if upload.tell() + len(chunk) > LARGEST_UPLOAD:
-            raise refusal
+    async for chunk in bodies.pieces(request, LARGEST_UPLOAD, refusal):
         upload.write(chunk)
     upload.flush()
 

@@ -1,5 +1,6 @@
 """How a route is written: a function of the app and the request, that gives JSON or raises `GillieError`."""
 
+import functools
 import json
 from collections.abc import AsyncIterable, Awaitable, Callable
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from gillie.app import App
 from gillie.core.errors import GillieError, NotFound, StorageError, TooLarge
 from gillie.core.records import well_formed
 from gillie.times import Ambiguous
+from gillie.wire import bodies
 
 LARGEST_BODY = 4_000_000
 
@@ -25,6 +27,7 @@ _STATUSES = ((NotFound, 404), (TooLarge, 413), (StorageError, 507), (GillieError
 class Routes(list[Route]):
     def add(self, method: str, path: str) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
+            @functools.wraps(handler)  # by which server/openapi.py finds it
             async def endpoint(request: Request) -> Response:
                 try:
                     result = await handler(request.app.state.gillie, request)
@@ -67,25 +70,18 @@ def event_stream(chunks: AsyncIterable[str]) -> Response:
     return StreamingResponse(chunks, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
-async def content(request: Request, largest: int, refusal: TooLarge) -> bytes:
-    data = bytearray()
-    async for chunk in request.stream():
-        data += chunk
-        if len(data) > largest:
-            raise refusal
-    return bytes(data)
-
-
 async def body(request: Request, shape: type[B]) -> B:
     refusal = TooLarge(f"A request may have {LARGEST_BODY // 10**6} MB: attach long text as a file instead.")
-    data = await content(request, LARGEST_BODY, refusal)
+    data = await bodies.content(request, LARGEST_BODY, refusal)
     try:
-        return shape.model_validate(json.loads(well_formed(json.dumps(json.loads(data), ensure_ascii=False))))
+        # Python reads NaN and 1e999, which no JSON can give back.
+        plain = json.dumps(json.loads(data), ensure_ascii=False, allow_nan=False)
+        return shape.model_validate(json.loads(well_formed(plain)))
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc'])) or 'the body'}: {first['msg']}"
     except (ValueError, RecursionError):
-        fault = "the body is not JSON"
+        fault = "the body is not JSON, or has a number that is not finite"
     raise GillieError(f"That request is not valid ({fault}): see docs/api.md for its shape.")
 
 

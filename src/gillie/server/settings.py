@@ -1,5 +1,6 @@
 """Routes for the state of the whole, its settings and secrets."""
 
+import asyncio
 from typing import Any
 
 from pydantic import ConfigDict
@@ -29,6 +30,13 @@ class NewSecret(Record):
 @routes.add("GET", "/api/health")
 async def health(app: App, request: Request) -> Any:
     return {"status": "ok"}
+
+
+@routes.add("GET", "/api/openapi.json")
+async def description(app: App, request: Request) -> Any:
+    from gillie.server import openapi
+
+    return await asyncio.to_thread(openapi.description)
 
 
 @routes.add("GET", "/api/state")

@@ -10,9 +10,10 @@ from gillie.app import App
 from gillie.core.errors import GillieError, NotFound
 from gillie.core.records import Json, Record
 from gillie.desk import sources as desk
-from gillie.server.routing import Routes, body, number
+from gillie.server.routing import Routes, body
 from gillie.sources import local
 from gillie.sources.contract import KINDS, Source
+from gillie.wire import bodies
 
 if TYPE_CHECKING:
     from gillie.sources.signing import SignIn
@@ -140,11 +141,8 @@ def _syncing(app: App, found: Source) -> Json:
 
 
 async def _upload(app: App, request: Request, target: Source | desk.New) -> Json:
-    if number(request.headers.get("content-length"), 0) > local.LARGEST_UPLOAD:
-        raise local.too_large()
-    return _syncing(
-        app, await desk.upload(app, target, request.query_params.get("filename", ""), request.stream())
-    )
+    pieces = bodies.pieces(request, local.LARGEST_UPLOAD, local.too_large())
+    return _syncing(app, await desk.upload(app, target, request.query_params.get("filename", ""), pieces))
 
 
 def _sign_in(app: App, request: Request) -> "SignIn":

@@ -13,8 +13,9 @@ from gillie.core.errors import GillieError, NotFound
 from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.records import Json, Record
 from gillie.desk import face
-from gillie.server.routing import Routes, body, content
+from gillie.server.routing import Routes, body
 from gillie.server.setup import Background, Wanted
+from gillie.wire import bodies
 
 routes = Routes()
 
@@ -62,7 +63,7 @@ async def interrupt_download(app: App, request: Request) -> Any:
 async def transcribe(app: App, request: Request) -> Any:
     from gillie.models.voice import audio
 
-    recording = await content(request, audio.LARGEST, audio.too_large())
+    recording = await bodies.content(request, audio.LARGEST, audio.too_large())
     return {"text": await app.voice.transcribe(recording, request.headers.get("content-type", ""))}
 
 
@@ -100,7 +101,7 @@ async def show_face(app: App, request: Request) -> Any:
 
 @routes.add("PUT", "/api/face")
 async def choose_face(app: App, request: Request) -> Any:
-    await face.choose(app, await content(request, face.LARGEST, face.too_large()))
+    await face.choose(app, await bodies.content(request, face.LARGEST, face.too_large()))
     return {"face": face.version(app)}
 
 

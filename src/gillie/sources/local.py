@@ -80,8 +80,6 @@ class Uploads:
                 path.parent.mkdir(parents=True)
                 with creating(path) as file:
                     async for chunk in chunks:
-                        if file.tell() + len(chunk) > LARGEST_UPLOAD:
-                            raise too_large()
                         file.write(chunk)
         except BaseException:
             self.discard(str(path))

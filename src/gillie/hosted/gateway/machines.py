@@ -11,7 +11,8 @@ from gillie.core.errors import TooLarge
 from gillie.hosted.gateway.visits import Routes, Turned, Visit, home_id
 from gillie.hosted.options import PREFIX
 from gillie.routines.triggers import signatures, webhooks
-from gillie.server.routing import content, number, problem, respond
+from gillie.server.routing import number, problem, respond
+from gillie.wire import bodies
 
 _ASSETS = {"page.css": "text/css", "page.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
@@ -51,7 +52,7 @@ async def webhook(visit: Visit) -> Response:
         raise refusal
     try:
         signatures.insist_on_one(request.headers)
-        body = await content(request, webhooks.LARGEST, refusal)
+        body = await bodies.content(request, webhooks.LARGEST, refusal)
         queued = visit.gateway.roles.receive(home_id(request.path_params["home"]), request.headers, body)
     except signatures.Refused as refused:
         return problem(refused.status, str(refused).replace("gillie routine", "gillie host role"))

@@ -17,7 +17,8 @@ from gillie.hosted.gateway import rendering, words
 from gillie.hosted.gateway.people import Place, new_token
 from gillie.hosted.gateway.service import Gateway
 from gillie.hosted.homes import Unanswered
-from gillie.server.routing import content, problem
+from gillie.server.routing import problem
+from gillie.wire import bodies
 
 LARGEST_FORM = 2_000_000
 YEAR = 365 * 86_400
@@ -75,7 +76,7 @@ class Visit:
             return
         if self.request.method == "POST":
             refusal = TooLarge(f"A form may have {LARGEST_FORM // 10**6} MB: send less.")
-            body = await content(self.request, LARGEST_FORM, refusal)
+            body = await bodies.content(self.request, LARGEST_FORM, refusal)
             self.form = dict(parse_qsl(body.decode(errors="replace")))
         self.person = self.gateway.people.signed_in(self.cookie("session")) if self.cookie("session") else ""
         if access != "anyone" and not self.person:

@@ -15,14 +15,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gillie.core.errors import GillieError
+from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import Record
 from gillie.core.settings import Mode
 from gillie.home.files import storing
 from gillie.home.locks import try_lock
 from gillie.hosted.sandboxes import walls
 from gillie.hosted.sandboxes.keeping import Keeper
+from gillie.wire import bodies
 from gillie.wire.listening import address_of, listen
+
+LARGEST_WISH = 20_000
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +48,12 @@ def site(keeper: Keeper, token: str) -> Starlette:
             if request.method == "DELETE":
                 await keeper.erase(home)
             else:
-                await keeper.start(home, _Wish.model_validate_json(await request.body()).model_dump())
+                wish = await bodies.content(request, LARGEST_WISH, TooLarge())
+                await keeper.start(home, _Wish.model_validate_json(wish).model_dump())
         except ValidationError:
             return Response(status_code=400)
+        except TooLarge:
+            return Response(status_code=413)
         except GillieError as error:
             log.warning("%s", error)
             return Response(status_code=503)

@@ -1,0 +1,1 @@
+"""Generated requests for the daemon and the relay, and damaged samples for our parsers."""
