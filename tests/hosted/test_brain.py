@@ -154,3 +154,15 @@ async def test_while_the_relay_is_down_it_still_answers_and_tells_the_laptop_lat
     await local.exchange(home, laptop)
 
     assert laptop.said()[-1] == "I am."
+
+
+async def test_the_operators_own_topic_gets_no_homes_messages(local, new_site, monkeypatch):
+    site, home = new_site(), local.homes.create()
+    monkeypatch.setenv("GILLIE_OUTBOX_NTFY_URL", f"{site.url}/operator")
+    await local.say(home, "Remind me", call("remind", when="in 2 seconds", text="tea"), "Set.")
+    async with asyncio.timeout(60):
+        while (seconds := await local.settle(home)) is not None:
+            await asyncio.sleep(min(seconds, 0.5))
+
+    assert outcomes(await local.last_run(home)) == [("remind", "verified")]
+    assert site.requests == []

@@ -192,3 +192,12 @@ def test_another_master_key_is_refused(local):
         pytest.raises(GillieError, match="not the key of this database"),
     ):
         other.migrate()
+
+
+async def test_a_damaged_order_holds_up_no_other(local):
+    home = local.homes.create()
+    local.homes.post(home, "say", text="Lost", by="test")
+    local.database.run("UPDATE hosted.orders SET body = 'damaged'")
+    await local.say(home, "Hello", "Good day.")
+
+    assert (await local.last_run(home))["reply"] == "Good day."

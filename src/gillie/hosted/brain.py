@@ -30,6 +30,7 @@ SANDBOX = "hosted:sandbox"  # in the vault: its seat
 
 # Whatever the operator or the home has set.
 _FIXED: Json = {"models.only": True, "outbox.desktop": False, "backups.daily": False, "devices.sync": True}
+_FIXED["outbox.ntfy_url"] = ""  # one topic would get every home's messages
 
 
 class Brain(App):

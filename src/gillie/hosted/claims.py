@@ -24,7 +24,7 @@ _MOVED = f"WITH moved AS (UPDATE hosted.homes SET seq = seq + 1 WHERE {_HELD} AN
 
 class Superseded(StorageError):
     def __init__(self) -> None:
-        super().__init__("Another worker has taken over this home, and carries on.")
+        super().__init__("Another worker has taken over this home, or it was erased.")
 
 
 class Claim:

@@ -126,14 +126,17 @@ ORDERS: dict[str, Callable[..., Awaitable[Json]]] = {
 
 async def obey(order: Order, sealed: bytes) -> bytes:
     """`{result}`, or `{error}` with a sentence for whoever asked."""
-    said: Any = json.loads(order.brain.claim.key.open(f"order {order.id}", sealed))
+    try:
+        said: Any = json.loads(order.brain.claim.key.open(f"order {order.id}", sealed))
+    except StorageError as error:  # or it would stand before all others for ever
+        return json.dumps({"error": str(error)}).encode()
     try:
         outcome: Json = {"result": await ORDERS[said["what"]](order, **said["fields"])}
     except StorageError:
         raise
     except GillieError as error:
         outcome = {"error": str(error)}
-    except Exception as error:  # or it would stand before all others for ever
+    except Exception as error:
         log.exception("An order to home %s broke", order.brain.claim.home)
         outcome = {"error": f"Gillie broke on a fault of its own ({type(error).__name__}): please report it."}
     return json.dumps(outcome).encode()

@@ -22,7 +22,7 @@ interface Said {
 
 /** Nothing for the app, on a computer or on a phone, which is where the owner is now. */
 function origin(by: string): string {
-  if (/^(app|phone|device|$)(:|$)/.test(by)) return "";
+  if (/^(app|phone|device|person|$)(:|$)/.test(by)) return "";
   return lookUp(t().call.authority.places, by) ?? t().chat.via(by);
 }
 

@@ -121,8 +121,9 @@ _WORDS = {
     "join": ("Pair", "配对"),
     "found": ("Start without a computer", "没有电脑，直接开始"),
     "found_about": (
-        "It gets a workspace here, if the operator offers one. You can add devices later.",
-        "如果运营者提供，它会在这里得到一个工作区。以后可以再添加设备。",
+        "It gets a workspace here, if the operator offers one. You can add devices later. "
+        "Start this way too if the relay asks your computer for a token.",
+        "如果运营者提供，它会在这里得到一个工作区。以后可以再添加设备。如果中继向你的电脑索要令牌，也请这样开始。",
     ),
     "add_device": ("Add a device", "添加设备"),
     "kind": ("What kind of device?", "哪种设备？"),
