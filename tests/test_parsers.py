@@ -19,6 +19,7 @@ def test_a_damaged_sample_is_read_or_refused(name):
     [
         ("WebDAV", samples.WEBDAV[0].replace("//dav.example/p", "//[dav/p")),
         ("IMAP", '* LIST "' + '\\"' * 150_000),
+        ("bank tables", samples.BANK[0].replace("\n", "\na)b\n", 1)),
         ("periods", "9999-12-31"),
         ("mail searches", "before:9999-12-31 after:0001-01-01"),
         ("OFX", "<OFX><" + "a" * 300_000),

@@ -150,7 +150,11 @@ def _split(sheet: str, rows: list[Row], is_heading: IsHeading) -> list[Table]:
         elif last.headings and not last.rows and _is_units(row):
             units = (row.at(at).strip("()[]-–") for at in range(len(last.headings)))
             pairs = zip(last.headings, units, strict=True)
-            last.headings = [f"{name} ({unit})" if unit else name for name, unit in pairs]
+            joined = [f"{name} ({unit})" if unit else name for name, unit in pairs]
+            if is_heading(joined):
+                last.headings = joined
+            else:  # readers count on the columns for which these were taken as headings
+                last.rows.append(row)
         else:
             last.rows.append(row)
     return tables[1:] or tables
