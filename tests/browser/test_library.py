@@ -93,6 +93,18 @@ def test_people_projects_and_diary_days_get_notes_of_their_own(app, daemon):
     assert notes[-2:] == ["people/bell-hooks.md", "projects/新厨房.md"]
 
 
+def test_a_long_diary_comes_with_its_last_month_and_the_rest_on_request(app, daemon):
+    for day in [*(f"2020-01-{number:02}" for number in range(1, 32)), "2020-02-01", "2020-02-02"]:
+        fact = {"text": "It snowed", "note": f"diary/{day}.md"}
+        daemon.http.post("/api/memory/facts", json=fact).raise_for_status()
+    app.go("library")
+    days = app.page.locator(".section", has_text="Diary").get_by_role("link")
+    app.press("Show more (25)")
+    expect(days).to_have_count(31)
+    app.press("Show earlier days")
+    expect(days).to_have_count(33)
+
+
 def test_a_page_follows_changes_from_elsewhere_and_keeps_what_is_typed(app, daemon, gillie):
     fact = add(daemon, "The car is blue")
     app.go("library/note/MEMORY.md")

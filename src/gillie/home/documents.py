@@ -21,7 +21,7 @@ class Documents:
         self.root, self._workspace = root, workspace
 
     def stamp(self, name: str) -> str:
-        return stamp_of(self.root / name)
+        return stamp_of(f"{self.root}/{name}")
 
     def read(self, name: str) -> tuple[str, str]:
         """Its text and stamp, both empty where there is no file."""

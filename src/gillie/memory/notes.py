@@ -166,7 +166,7 @@ class Notes:
         return written is not None
 
     def _write(self, note: str, text: str, stamp: str) -> str | None:
-        if note not in wording.TITLES and not self.lines.of(note):
+        if not self.lines.has(note):
             return stamp if stamp and not text.strip() else self.folder.remove(note, stamp)
         wanted = self._render(note)
         if wanted == markdown.unsigned(text) and self._up_to_date(note, markdown.parse(text).revision):

@@ -37,10 +37,12 @@ def restates(first: str, second: str) -> bool:
     return _words(first) == _words(second)
 
 
-def _words(text: str) -> list[str]:
+@lru_cache(maxsize=4_096)  # each new fact is held against all in its note
+def _words(text: str) -> str:
     text = re.sub(r"\b(?:i|my|me|a|an|the)\b", " ", _OWNER.sub(" ", wording.folded(text)))
     words = re.findall(r"[^\s,]+", re.sub(r"\bam\b", "is", text))
-    return [words[0].removesuffix("s"), *words[1:]] if words else []  # "I like" and "the owner likes"
+    first = [word.removesuffix("s") for word in words[:1]]  # "I like" and "the owner likes"
+    return " ".join([*first, *words[1:]])
 
 
 def same(first: str, second: str) -> bool:

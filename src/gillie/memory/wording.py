@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import well_formed
@@ -97,6 +98,7 @@ def is_heartbeat(name: str) -> bool:
     return name.casefold() == HEARTBEAT.casefold()
 
 
+@lru_cache(maxsize=1_024)  # each turn asks it of every note outside the diary
 def is_note(name: str) -> bool:
     parts = name.split("/")
     if is_heartbeat(name):
