@@ -1,4 +1,4 @@
-"""python -m bench.bad_input [parsers] [daemon] [relay] [--rounds N] [--examples N] [--seed N]
+"""python -m bench.bad_input [parsers] [daemon] [odd] [relay] [--rounds N] [--examples N] [--seed N]
 
 The servers' parts need schemathesis and bubblewrap. They run with no network but a loopback of their own,
 and can write only to a temporary folder.
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.report import report
 
-PARTS = ("parsers", "daemon", "relay")
+PARTS = ("parsers", "daemon", "odd", "relay")
 _WALLED = "BAD_INPUT_WALLED"
 
 
@@ -60,7 +60,7 @@ def figures(wanted):
 if __name__ == "__main__":
     reader = argparse.ArgumentParser(usage=__doc__)
     reader.add_argument("parts", nargs="*", default=PARTS)
-    for option, default in (("--rounds", 2000), ("--examples", 10), ("--seed", 1)):
+    for option, default in (("--rounds", 2000), ("--examples", 15), ("--seed", 1)):
         reader.add_argument(option, type=int, default=default)
     wanted = reader.parse_args()
     if set(wanted.parts) - set(PARTS):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import re
 import time
 from collections import Counter
 from unittest import SkipTest
@@ -22,6 +23,7 @@ from tests.support.relay import Member, running_relay
 from tests.support.scripted import Scripted
 
 PATIENCE_SECONDS = 120  # after which a request counts as a hang
+_A_PROCESS_EACH = re.compile(r"(POST|PUT|PATCH) /api/(sources|imports)(/upload|/\{name\}(/file|/login)?)?")
 
 
 class Tally:
@@ -31,7 +33,7 @@ class Tally:
         self._session.trust_env = False
 
     def send(self, name, case, **options):
-        self._operations.add(name)
+        given = (case.path_parameters, case.query, case.headers, case.body)
         try:
             answer = case.call(
                 session=self._session, timeout=PATIENCE_SECONDS, allow_redirects=False, **options
@@ -41,15 +43,19 @@ class Tally:
             requests.ConnectionError,
             requests.exceptions.ChunkedEncodingError,
         ) as error:
-            return self.fault(name, type(error).__name__, case)
-        self._statuses[answer.status_code] += 1
-        kind = "".join(answer.headers.get("content-type", ()))
-        return self.fault(name, bad_requests.fault_in(answer.status_code, kind, answer.content), case)
+            self.fault(name, type(error).__name__, given)
+        else:
+            self.take(name, answer, given)
 
-    def fault(self, name, fault, case=None):
+    def take(self, name, answer, given):
+        self._operations.add(name)
+        self._statuses[answer.status_code] += 1
+        kind = "".join(answer.headers.get("content-type", ()))  # schemathesis gives a list
+        self.fault(name, bad_requests.fault_in(answer.status_code, kind, answer.content), given)
+
+    def fault(self, name, fault, given=None):
         if fault and (name, fault) not in self._faults:
             self._faults.add((name, fault))
-            given = case and (case.path_parameters, case.query, case.headers, case.body)
             print(f"{name}: {fault}, on {given!a:.1000}", flush=True)
 
     def figures(self):
@@ -96,14 +102,52 @@ def _loaded(description):
     return schemathesis.openapi.from_dict(description)
 
 
-def daemon(folder, examples, seed):
+@contextlib.contextmanager
+def _home(folder):
     model = Scripted()
     gillie = Gillie(folder, model.url)
     try:
-        yield from _daemon(gillie, bad_requests.Fence(model.url, folder / "given"), examples, seed)
+        yield gillie, bad_requests.Fence(model.url, folder / "given")
     finally:
         gillie.close()
         model.close()
+
+
+def daemon(folder, examples, seed):
+    with _home(folder) as (gillie, fence):
+        yield from _daemon(gillie, fence, examples, seed)
+
+
+def odd(folder, examples, seed):
+    """Random requests seldom get past a route's first check. These are right but for one value."""
+    with _home(folder) as (gillie, fence):
+        yield from asyncio.run(_odd(gillie.serve(), fence))
+
+
+async def _odd(running, fence):
+    tally, ids = Tally("Odd values"), await _furnished(_client(running))
+    async with _client(running) as http:
+        description = (await http.get("/api/openapi.json")).json()
+        for name, operation in sorted(bad_requests.operations(description), key=lambda each: _turn(each[0])):
+            if _A_PROCESS_EACH.fullmatch(name):
+                continue
+            for request in bad_requests.odd_requests(description, name, operation, ids):
+                try:
+                    tally.take(name, await bad_requests.send(http, fence, name, *request), request)
+                except httpx2.TransportError as error:
+                    tally.fault(name, type(error).__name__, request)
+    return list(tally.figures())
+
+
+def _turn(name):
+    """Pages are read once everything has been written, and things are deleted last."""
+    return name.startswith("DELETE"), name.startswith("GET"), name == "PATCH /api/settings"
+
+
+def _client(running):
+    return httpx2.AsyncClient(
+        base_url=running.url, headers=running.http.headers, trust_env=False, timeout=PATIENCE_SECONDS
+    )
 
 
 async def _furnished(http):
@@ -116,18 +160,11 @@ def _daemon(gillie, fence, examples, seed):
     running, tally = gillie.serve(), Tally("Daemon")
     headers = {"Authorization": f"Bearer {running.token}"}
     running.http.timeout = PATIENCE_SECONDS
-    http = httpx2.AsyncClient(
-        base_url=running.url, headers=headers, trust_env=False, timeout=PATIENCE_SECONDS
-    )
-    ids = asyncio.run(_furnished(http))
+    ids = asyncio.run(_furnished(_client(running)))
     kept = running.http.post("/api/todos", json={"text": "Must outlive it all"}).json()
     description = running.get("/api/openapi.json")
     schema = _loaded(description)
-    # Pages are read once everything has been written, and things are deleted last.
-    names = sorted(
-        dict(bad_requests.operations(description)), key=lambda name: (name[0] == "D", name[0] == "G")
-    )
-    for name in names:
+    for name in sorted(dict(bad_requests.operations(description)), key=_turn):
         for number, case in enumerate(cases(schema, name, examples, seed)):
             known = bad_requests.known_parts(name, ids) if number % 3 else {}
             case.path_parameters = {
