@@ -201,3 +201,16 @@ async def test_a_damaged_order_holds_up_no_other(local):
     await local.say(home, "Hello", "Good day.")
 
     assert (await local.last_run(home))["reply"] == "Good day."
+
+
+async def test_an_outage_that_only_a_bill_meets_fails_the_shift_so_that_it_is_tried_again(local, monkeypatch):
+    def refuse(claim, called):
+        raise StorageError("PostgreSQL is away.")
+
+    home = local.homes.create()
+    with monkeypatch.context() as outage:
+        outage.setattr(Claim, "bill", refuse)
+        with pytest.raises(StorageError, match="is away"):
+            await local.say(home, "Hello", "Lost.", "Good day.")
+
+    assert (await local.last_run(home))["reply"] == "Good day."

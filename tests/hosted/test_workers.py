@@ -115,7 +115,7 @@ def test_a_task_comes_back_to_the_laptop_and_uses_hands_in_a_private_network(hos
         (nas.workspace / "order.txt").write_text(PHRASE)
         assert "lends" in nas.start("hands", stderr=None).stdout.readline()
         eventually(lambda: "nas" in names(host, home), LONG)
-        online = {"nas": "online", "brain": "offline", "laptop": "this"}
+        online = {"nas": "online", "brain": "asleep", "laptop": "this"}
         eventually(
             lambda: {e["name"]: e["state"] for e in laptop.get("/api/devices")["devices"]} == online, LONG
         )

@@ -23,7 +23,7 @@ left, real = int(count), Database.transaction
 @contextlib.contextmanager
 def transaction(db, durable=True):
     global left
-    if db._connection.in_transaction or not db.value("SELECT 1 FROM sqlite_schema WHERE name = 'work'"):
+    if db.connection.in_transaction or not db.value("SELECT 1 FROM sqlite_schema WHERE name = 'work'"):
         with real(db, durable):
             yield
         return

@@ -127,7 +127,7 @@ async def furnish(http):
         "sources": "calendar",
         "facts": re.search(r'"id":"(\w+)"', found)[1],
         "runs": (await made("conversations/main/messages", text="Hello"))["run"],
-        "todos": (await made("todos", text="Buy jam", when="tomorrow at 9"))["id"],
+        "todos": (await made("todos", text="Buy jam", when="in 30 hours"))["id"],
         "goals": (await made("goals", text="Keep bees", milestones=["Get a hive"]))["id"],
         "routines": (await made("routines", when="every day at 9", instructions="Say hello"))["id"],
         "tasks": (await made("tasks", goal="Count the bees"))["id"],

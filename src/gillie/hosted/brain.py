@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gillie.app import PROJECTIONS, App
-from gillie.core.errors import ToolError
+from gillie.core.errors import StorageError, ToolError
 from gillie.core.events import ModelCalled
 from gillie.core.messages import Request
 from gillie.core.records import Json
@@ -30,7 +30,7 @@ SANDBOX = "hosted:sandbox"  # in the vault: its seat
 
 # Whatever the operator or the home has set.
 _FIXED: Json = {"models.only": True, "outbox.desktop": False, "backups.daily": False, "devices.sync": True}
-_FIXED["outbox.ntfy_url"] = ""  # one topic would get every home's messages
+_UNSHARED: Json = {"outbox.ntfy_url": ""}  # the operator's topic would get every home's messages
 
 
 class Brain(App):
@@ -81,7 +81,11 @@ class Brain(App):
         return Toolbox([*sent, *kept], [abroad.supply])
 
     def _bill(self, called: ModelCalled, request: Request) -> None:
-        self.claim.bill(called)
+        try:
+            self.claim.bill(called)
+        except StorageError as outage:
+            self.journal.db.halt(outage)  # so that Temporal tries again soon, as after a failed commit
+            raise
         metrics.DOLLARS.inc(called.cost or 0)
         super()._bill(called, request)
 
@@ -91,5 +95,5 @@ def environment_with(settings: Json) -> dict[str, str]:
     given = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     return given | {
         variable(name): value if isinstance(value, str) else json.dumps(value)
-        for name, value in (settings | _FIXED).items()
+        for name, value in (_UNSHARED | settings | _FIXED).items()
     }
