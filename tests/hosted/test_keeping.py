@@ -212,5 +212,6 @@ async def test_an_outage_that_only_a_bill_meets_fails_the_shift_so_that_it_is_tr
         outage.setattr(Claim, "bill", refuse)
         with pytest.raises(StorageError, match="is away"):
             await local.say(home, "Hello", "Lost.", "Good day.")
+    await local.settle(home)
 
     assert (await local.last_run(home))["reply"] == "Good day."
