@@ -209,6 +209,7 @@ async def test_undo_takes_a_reminder_back_and_a_change_too(kernel):
 
 
 async def test_the_model_lists_work_with_its_labels(kernel, new_site):
+    kernel.set_clock("2027-01-05T12:00:00+01:00")  # on a Friday, “Friday” would be asked back
     site = new_site()
     site.page("/", "Pay by Friday")
     calls = [call("fetch", url=f"{site.url}/"), call("add_todo", text="Pay", due="Friday at 9am"), "Added."]
