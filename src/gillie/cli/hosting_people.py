@@ -79,7 +79,7 @@ def invite(
     *,
     budget: float | None = None,
     hours: float = 72,
-    home: bool = True,
+    home: Annotated[bool, cyclopts.Parameter(negative="--no-home")] = True,
     again: bool = False,
     address: Address = ADDRESS,
     json: JsonFlag = False,
