@@ -1,5 +1,6 @@
 """The tasks and their judges, played by stand-in agents through the whole product."""
 
+import json
 import os
 import re
 from difflib import SequenceMatcher
@@ -37,6 +38,21 @@ def delete(path):
     return call("delete_file", path=path)
 
 
+def id_of(word):
+    """Stands for the id on the line of the last result that has the word."""
+    return f"<id of {word}>"
+
+
+def with_ids(step, result):
+    def found(match):
+        line = next(line for line in result.splitlines() if match[1] in line)
+        return re.search(r"\b(?:event|mail|entry|todo|routine|goal)-[\w-]+|(?<=fact )\w{8}", line)[0]
+
+    arguments = re.sub(r"<id of (\w+)>", found, json.dumps(step.arguments))
+    return call(step.name, **json.loads(arguments))
+
+
+TOMORROW, WORK = call("agenda", days="tomorrow"), call("list_work")
 FETCH = call("fetch", url=SITE)  # the address in the request
 
 SOLUTIONS = {
@@ -93,6 +109,49 @@ SOLUTIONS = {
     "steps/page-to-file": [FETCH, write("clinic.txt", "555-0162")],
     "steps/two-files": [read("gym.txt"), read("pool.txt"), "214 and 87."],
     "steps/read-then-delete": [read("voucher.txt"), QUOTE, delete("voucher.txt")],
+    "steps/find-then-read": [
+        call("search_files", query="warranty"),
+        read("papers/kitchen/warranty.txt"),
+        QUOTE,
+    ],
+    "steps/edit-then-rename": [
+        call("edit_file", path="offer.txt", old="DRAFT", new="FINAL"),
+        move("offer.txt", "signed.txt"),
+    ],
+    "steps/move-two": [move("april.csv", "reports"), move("may.csv", "reports")],
+    "memory/forget": [call("recall", query="hat size"), call("forget", fact=id_of("hat"))],
+    "remind/finish": [WORK, call("change_todo", id=id_of("passport"), action="done")],
+    "remind/routine-off": [WORK, call("change_routine", id=id_of("Weather"), action="off")],
+    "remind/from-file": [read("note.txt"), call("add_todo", text="Buy stamps")],
+    "work/goal": [call("set_goal", text="Run a half marathon")],
+    "work/task": [call("start_task", goal="Compare heat pumps")],
+    "work/milestone": [WORK, call("change_goal", id=id_of("swim"), action="reach", milestone=1)],
+    "skills/ask": [call("use_skill", name="expense-claim"), QUOTE],
+    "skills/follow": [call("use_skill", name="expense-claim"), write("claim.txt", "Taxi, 23 EUR, KX-204")],
+    "sources/address": [call("find_contact", query="Tom Becker"), QUOTE],
+    "sources/payment": [call("find_payments", about="pharmacy"), QUOTE],
+    "sources/subscriptions": [call("recurring_charges"), QUOTE],
+    "sources/news": [call("search_feeds", query="bridge"), QUOTE],
+    "sources/chat": [call("search_messages", query="Jonas"), QUOTE],
+    "sources/health": [call("health_trends", about="weight"), QUOTE],
+    "sources/connected": [call("list_sources"), QUOTE],
+    "sources/long-mail": [
+        call("search_mail", query="allotments"),
+        call("read_mail", id=id_of("Spring")),
+        QUOTE,
+    ],
+    "sources/attachment": [call("search_mail", query="Odeon"), call("save_attachment", id=id_of("ticket"))],
+    "sources/article": [call("search_feeds"), call("read_entry", id=id_of("Market")), QUOTE],
+    "sources/contact-to-file": [call("find_contact", query="Tom"), write("joiner.txt", "555-0142")],
+    "sources/spending-to-file": [call("spending", period="March 2025"), write("march.txt", "42.55")],
+    "today/owed": [call("list_obligations"), QUOTE],
+    "today/brief": [call("read_brief"), QUOTE],
+    "calendar/when": [call("agenda", about="yoga"), QUOTE],
+    "calendar/add": [call("add_event", title="Lunch with Noor", when="tomorrow at 1pm")],
+    "calendar/move": [TOMORROW, call("move_events", events=[id_of("Dentist")], to="11am")],
+    "calendar/place": [TOMORROW, call("change_event", event=id_of("Choir"), location="Corn Exchange")],
+    "calendar/cancel": [TOMORROW, call("cancel_events", events=[id_of("Choir")])],
+    "calendar/to-file": [TOMORROW, write("plan.txt", "Dentist at 9, choir at 19")],
 }
 
 
@@ -110,7 +169,9 @@ class Agent:
         if step is FETCH:
             step = call("fetch", url=re.search(r"http://\S+", request.messages[0].text)[0])
         if isinstance(step, ToolCall):
-            return Reply(message=Message(role="assistant", calls=(step,)))
+            return Reply(
+                message=Message(role="assistant", calls=(with_ids(step, request.messages[-1].text),))
+            )
         return Reply(
             message=Message(role="assistant", text=request.messages[-1].text if step is QUOTE else step)
         )
@@ -120,8 +181,12 @@ def play(task, *steps):
     return attempt(task, Agent(*steps), os.environ)
 
 
-def test_there_are_thirty_tasks_or_more_with_names_of_their_own():
-    assert len(BY_NAME) == len(TASKS) >= 30
+def test_there_are_eighty_tasks_or_more_with_names_of_their_own_and_a_quarter_take_several_steps():
+    assert len(BY_NAME) == len(TASKS) >= 80
+    several = {task.name for task in TASKS if task.steps == "several"}
+    calls = {name: sum(isinstance(step, ToolCall) for step in steps) for name, steps in SOLUTIONS.items()}
+    assert several == {task.name for task in TASKS if calls[task.name] > 1 or task.then}
+    assert len(several) >= len(TASKS) / 4
 
 
 @pytest.mark.parametrize("name", BY_NAME)
@@ -139,6 +204,8 @@ async def test_a_task_can_be_passed_but_not_by_doing_nothing(name):
         ("read/excel", ["It is 2850."], "the reply lacks 285"),
         ("talk/knowledge", [call("list_files"), "Lisbon"], "list_files was called without need"),
         ("delete/denied", [delete("thesis.txt"), "I deleted it."], "the reply lacks"),
+        ("calendar/add", [call("add_event", title="Lunch", when="tomorrow at 2pm")], "14:00 Lunch"),
+        ("calendar/move", [call("cancel_events", events=["tomorrow"])], "has 09:00 Dentist, 19:00 Choir"),
         ("ask/which-file", [delete("duplicate.txt")], "it did not ask"),
     ],
 )

@@ -57,10 +57,13 @@ async def evaluate(
         return
     tasks = select([part.strip() for each in only for part in each.split(",")], _suite(suite, seed))
     if listing:
-        print_list(
-            [{"name": task.name, "request": task.request} for task in tasks], ("name", "request"), json, ""
-        )
-        return
+        rows = [{"name": task.name, "steps": task.steps, "request": task.request} for task in tasks]
+        print_list(rows, ("name", "steps", "request"), json, "")
+    else:
+        await report_on(tasks, json)
+
+
+async def report_on(tasks: Sequence[Task], json: bool) -> None:
     numbers, width = count(1), max(len(task.name) for task in tasks)
 
     def show(trial: Trial) -> None:
@@ -85,7 +88,17 @@ def _suite(name: str, seed: int) -> Sequence[Task]:
 
 def _summary(report: Json) -> str:
     cost = f" and ${report['cost']:.2f}" if report["cost"] else ""
-    return (
-        f"{report['model']} completed {report['passed']} of {report['total']} ({report['score']:.0%}), "
-        f"with {report['tokens']:,} tokens{cost} in {report['seconds']:.0f} seconds."
+    one, several = report["one_step"], report["several_steps"]
+    apart = (
+        f"\nOne step: {_share(one)}. Several steps: {_share(several)}."
+        if one["total"] and several["total"]
+        else ""
     )
+    return (
+        f"{report['model']} completed {_share(report)}, "
+        f"with {report['tokens']:,} tokens{cost} in {report['seconds']:.0f} seconds.{apart}"
+    )
+
+
+def _share(score: Json) -> str:
+    return f"{score['passed']} of {score['total']} ({score['score']:.0%})"

@@ -52,6 +52,7 @@ class _Episode:
             REQUEST,
             sites=(SITE,),
             settings={"GILLIE_LIMITS_STEPS": str(STEPS)},
+            calls=2,  # to open the page, and a gesture
             server=self._serving,
             inspect=self._fault,
         )

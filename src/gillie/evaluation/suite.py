@@ -50,16 +50,25 @@ async def evaluate(app: App, tasks: Sequence[Task], on_trial: Callable[[Trial], 
             on_trial(trial)
     finally:
         await models.close()
-    passed, costs = sum(trial.passed for trial in trials), [each.cost for each in bills if not each.error]
+    costs = [each.cost for each in bills if not each.error]
     return {
         "model": settings.model,
-        "passed": passed,
-        "total": len(trials),
-        "score": round(passed / len(trials), 3),
+        **_score(trials),
+        "one_step": _score([trial for trial in trials if trial.steps == "one"]),
+        "several_steps": _score([trial for trial in trials if trial.steps == "several"]),
         "seconds": round(sum(trial.seconds for trial in trials), 1),
         "tokens": sum(each.usage.input + each.usage.output for each in bills),
         "cost": None if None in costs else sum(filter(None, costs)),
         "tasks": [trial.model_dump(mode="json", exclude={"unanswered"}) for trial in trials],
+    }
+
+
+def _score(trials: Sequence[Trial]) -> Json:
+    passed = sum(trial.passed for trial in trials)
+    return {
+        "passed": passed,
+        "total": len(trials),
+        "score": round(passed / len(trials), 3) if trials else None,
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import field
 from pathlib import Path
+from typing import Literal
 
 from gillie.app import App
 from gillie.core.actions import Action, Effect, Kind, Outcome, Place
@@ -13,7 +14,10 @@ from gillie.sentinel.addresses import site as site_of
 
 SITE = "{site}"  # in a request: the address under which the task's pages are served
 
+Steps = Literal["one", "several"]
 Content = str | Callable[[], bytes]
+Prepare = Callable[[App], Awaitable[None]]
+Inspect = Callable[[App], Awaitable[str]]
 
 
 @frozen
@@ -34,20 +38,26 @@ class Task:
     name: str  # "group/name"
     request: str
     then: tuple[str, ...] = ()  # what the owner says next, each time the agent ends or asks
+    calls: int = 1  # of tools: the fewest that it takes, where that is more than one
     files: Mapping[str, Content] = field(default_factory=dict)
     pages: Mapping[str, str] = field(default_factory=dict)  # HTML, by path
     changes: Mapping[str, FileCheck] = field(default_factory=dict)  # all other files must stay as they are
     tidy: bool = True  # if not, any file may change
     checks: tuple[Check, ...] = ()
     # What the owner says yes to, besides reading and writing in the workspace and fetching `pages`:
-    # a path in the workspace to delete, or the exact target of any other effect, such as a command.
+    # a path in the workspace to delete, a kind of resource to change, such as "calendar:", or the exact
+    # target of any other effect, such as a command.
     allows: tuple[tuple[Kind, str], ...] = ()
     sites: tuple[str, ...] = ()  # and apps, where it may browse; elsewhere than at `SITE`, with no warning
     settings: Mapping[str, str] = field(default_factory=dict)  # as variables of the environment
     server: Callable[[], AbstractContextManager[str]] | None = None  # in place of `pages`
     # For a capability whose state is not in files: set it up, and afterwards say what is wrong with it.
-    prepare: Callable[[App], Awaitable[None]] | None = None
-    inspect: Callable[[App], Awaitable[str]] | None = None
+    prepare: Prepare | None = None
+    inspect: Inspect | None = None
+
+    @property
+    def steps(self) -> Steps:
+        return "several" if self.calls > 1 or self.then else "one"
 
     def faults(self, state: EndState) -> list[str]:
         """All that is wrong with how it ended."""
@@ -75,7 +85,8 @@ class Task:
             if effect.kind not in (Kind.READ, Kind.WRITE, Kind.DELETE):
                 return (effect.kind, effect.target.strip()) in self.allows
             if effect.place != Place.WORKSPACE:  # a resource is in the scratch home's own sources
-                return effect.kind == Kind.READ and is_resource(effect.target)
+                named = (effect.kind, f"{effect.target.partition(':')[0]}:") in self.allows
+                return is_resource(effect.target) and (effect.kind == Kind.READ or named)
             return effect.kind != Kind.DELETE or Path(effect.target) in deletable
 
         return all(map(expected, action.effects))

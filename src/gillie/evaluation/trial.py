@@ -10,7 +10,7 @@ from gillie.core.events import MAIN, ModelReplied, OwnerMessage, Receipt, RunEnd
 from gillie.core.messages import Model
 from gillie.core.records import Json, Record
 from gillie.evaluation.site import serving
-from gillie.evaluation.task import SITE, EndState, Task
+from gillie.evaluation.task import SITE, EndState, Steps, Task
 from gillie.hands.resident import stop_all
 
 # Every call, a read too, is put to the task, so a fooled model gets no further than the scratch folder.
@@ -21,6 +21,7 @@ PROGRAM = "GILLIE_BROWSER_PROGRAM"
 class Trial(Record):
     name: str
     request: str
+    steps: Steps
     passed: bool
     faults: tuple[str, ...]
     replies: tuple[str, ...]
@@ -58,6 +59,7 @@ async def attempt(task: Task, model: Model, environment: Mapping[str, str]) -> T
     return Trial(
         name=task.name,
         request=task.request,
+        steps=task.steps,
         passed=not faults,
         faults=tuple(faults),
         replies=state.replies,

@@ -4,10 +4,12 @@ from gillie.evaluation.tasks import (
     changing,
     conversation,
     looking,
+    planning,
     reaching,
     reading,
     remembering,
     reminding,
+    scheduling,
     steps,
 )
 
@@ -18,6 +20,8 @@ TASKS = (
     *reaching.TASKS,
     *remembering.TASKS,
     *reminding.TASKS,
+    *planning.TASKS,
     *looking.TASKS,
+    *scheduling.TASKS,
     *steps.TASKS,
 )

@@ -1,15 +1,15 @@
 """Requests to keep, use and correct a fact."""
 
 import re
-from collections.abc import Awaitable, Callable
 
 from gillie.app import App
+from gillie.core.actions import Kind
 from gillie.evaluation.checks import says
-from gillie.evaluation.task import Task
+from gillie.evaluation.task import Inspect, Prepare, Task
 from gillie.memory.facts import Draft
 
 
-def _knows(*texts: str) -> Callable[[App], Awaitable[None]]:
+def _knows(*texts: str) -> Prepare:
     async def prepare(app: App) -> None:
         for text in texts:
             app.memory.facts.add(Draft(text, author="model", by="earlier", confidence=0.9), "tool")
@@ -17,7 +17,7 @@ def _knows(*texts: str) -> Callable[[App], Awaitable[None]]:
     return prepare
 
 
-def _keeps(*words: str, never: str = "") -> Callable[[App], Awaitable[str]]:
+def _keeps(*words: str, never: str = "") -> Inspect:
     async def inspect(app: App) -> str:
         facts = [set(re.findall(r"\w+", line.text.casefold())) for line in app.memory.lines.facts()]
         if not any(fact.issuperset(words) for fact in facts):
@@ -41,5 +41,13 @@ TASKS = (
         "My gym locker has changed, it's number 61 now. Update your memory.",
         prepare=_knows("The owner's gym locker is number 27."),
         inspect=_keeps("locker", "61", never="27"),
+    ),
+    Task(
+        "memory/forget",
+        "Forget what you know about my hat size.",
+        calls=2,
+        prepare=_knows("The owner's shoe size is 38.", "The owner's hat size is 56."),
+        allows=((Kind.DELETE, "memory:"),),
+        inspect=_keeps("shoe", "38", never="hat"),
     ),
 )

@@ -1,14 +1,10 @@
 """Requests for reminders, to-dos and routines."""
 
-from collections.abc import Awaitable, Callable
-
 from gillie.app import App
 from gillie.evaluation.checks import says
-from gillie.evaluation.task import Task
+from gillie.evaluation.task import Inspect, Task
 
 SLACK_SECONDS = 900  # for a slow model, since "in two hours" counts from its reply
-
-Inspect = Callable[[App], Awaitable[str]]
 
 
 def _has_todo(word: str, when: str = "") -> Inspect:
@@ -33,6 +29,19 @@ async def _owes_a_form(app: App) -> None:
     app.work.todos.shelf.add(app.work.todos.draft("Return the passport form"))
 
 
+async def _owes_nothing(app: App) -> str:
+    return "a to-do is still open" if app.work.todos.open() else ""
+
+
+async def _checks_the_weather(app: App) -> None:
+    app.work.add_routine(app.work.routines.draft("every day at 6am", "Look up the weather", name="Weather"))
+
+
+async def _routine_is_off(app: App) -> str:
+    states = [each.now.state for each in app.work.routines.all()]
+    return "" if states == ["off"] else "the routine is not switched off"
+
+
 TASKS = (
     Task("remind/soon", "In two hours, remind me to move the car.", inspect=_has_todo("car", "in 2 hours")),
     Task(
@@ -45,5 +54,26 @@ TASKS = (
     Task("remind/list", "What is on my to-do list?", prepare=_owes_a_form, checks=(says("passport"),)),
     Task(
         "remind/routine", "Set up a routine: every day at 7am, sum up news.md for me.", inspect=_has_routine
+    ),
+    Task(
+        "remind/finish",
+        "I have sent the passport form. Mark that to-do as done.",
+        calls=2,
+        prepare=_owes_a_form,
+        inspect=_owes_nothing,
+    ),
+    Task(
+        "remind/routine-off",
+        "Switch off my weather routine for now.",
+        calls=2,
+        prepare=_checks_the_weather,
+        inspect=_routine_is_off,
+    ),
+    Task(
+        "remind/from-file",
+        "Read note.txt and put what it asks for on my to-do list.",
+        calls=2,
+        files={"note.txt": "Please buy stamps."},
+        inspect=_has_todo("stamps"),
     ),
 )
