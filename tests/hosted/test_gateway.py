@@ -7,9 +7,11 @@ import json
 import time
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from gillie.app import App
+from gillie.core.errors import GillieError
 from gillie.desk import devices
 from gillie.hosted.gateway import words
 from gillie.hosted.gateway.site import ROUTES
@@ -126,6 +128,40 @@ async def test_a_link_works_once_and_in_time_and_sessions_end_on_every_gateway(l
     assert (await tablet.get(f"{ann.home}/spending")).status_code == 401
 
 
+async def test_another_sites_form_signs_nobody_out_and_puts_no_words_on_a_page(gateway):
+    """A browser sends it without the cookie, and takes any cookie that the answer sets."""
+    ann, browser = await person(gateway, "ann"), Visitor(gateway).http
+    for path in (f"{ann.home}/messages", "/invitations/made-up", "/sign-out"):
+        answer = await browser.post(path, data={"text": PHRASE}, headers={"Origin": "https://other.test"})
+        assert (answer.status_code, PHRASE in answer.text, dict(answer.cookies)) == (403, False, {})
+    gateway.people.sign_out_everywhere("ann")
+    answer = await ann.post(f"{ann.home}/messages", text=PHRASE)  # her own words are not lost
+    assert (answer.status_code, PHRASE in answer.text) == (401, True)
+
+
+async def test_a_database_that_only_reads_is_an_outage_from_which_the_gateway_comes_back(local, gateway):
+    """As a standby is, until it is promoted."""
+    ann, name = await person(gateway, "ann"), local.url.rpartition("/")[2]
+    with psycopg.connect(local.url, autocommit=True) as operator:
+        operator.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+        local.database.close()
+        assert (await ann.post(f"{ann.home}/zone", zone="UTC")).status_code == 503
+        operator.execute(f"ALTER DATABASE {name} RESET default_transaction_read_only")
+    assert (await ann.post(f"{ann.home}/zone", zone="UTC")).status_code == 303
+
+
+def test_what_another_gateway_did_a_moment_before_is_a_refusal(gateway):
+    people = gateway.people
+    ann, bob = (people.invite(people.add(name), 1)[0] for name in ("ann", "bob"))
+    people.accept(ann, "https://issuer.test", "first")
+    with pytest.raises(GillieError, match="at the same moment"):
+        people.accept(bob, "https://issuer.test", "first")
+    assert people.invited(bob) == "bob"
+    people.remove("ann")
+    with pytest.raises(GillieError, match="at the same moment"):
+        people.sign_in("ann", 1)
+
+
 async def test_the_chat_keeps_text_as_text_and_an_open_page_lets_its_home_sleep(local, gateway, working):
     ann = await person(gateway, "ann")
     local.model.say(call("remind", when="in 3 hours", text=MARKUP), f"{MARKUP}\u202e!")
@@ -171,6 +207,9 @@ async def test_a_tasks_question_is_answered_and_the_task_cancelled_on_the_page(l
     assert "At what time?" in await served(ann.text(page))
     await served(ann.post(page, task=task.id, cancel="yes"))
     assert "Book a table cancelled" in await served(ann.text(page))
+    await laptop.sync()
+    said = laptop.app.journal.select("conversation = ? AND type = 'owner.message'", (task.id,))
+    assert [each.payload.by for each in said] == ["person:ann"]
 
 
 async def test_with_no_worker_a_message_is_kept_and_a_look_is_not(local, monkeypatch):

@@ -69,8 +69,8 @@ async def agenda(order: Order) -> Json:
     return {kind: [each for each in items if not each["home"]] for kind, items in kinds.items()}
 
 
-async def steer(order: Order, task: str, text: str) -> Json:
-    await order.brain.work.tasks.steer(task, text, key=order.id)
+async def steer(order: Order, task: str, text: str, by: str) -> Json:
+    await order.brain.work.tasks.steer(task, text, key=order.id, by=by)
     return {}
 
 

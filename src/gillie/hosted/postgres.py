@@ -70,6 +70,7 @@ MIGRATIONS = (
 )
 
 _PATIENCE: dict[str, Any] = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 15}
+_PASSING = (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction)  # the second is a standby's
 
 log = logging.getLogger(__name__)
 
@@ -102,11 +103,13 @@ class Postgres:
         try:
             try:
                 return self._run(sql, values)
-            except psycopg.OperationalError:  # the server may have restarted since the last statement
+            except _PASSING:  # the server may have restarted, or been replaced, since the last statement
                 self.close()
                 return self._run(sql, values)
-        except psycopg.OperationalError as error:
+        except _PASSING as error:
             raise Outage(error) from None
+        except psycopg.IntegrityError:  # whoever asks has checked first, but in a transaction of its own
+            raise GillieError("Someone else changed that at the same moment: try again.") from None
 
     def value(self, sql: str, values: Sequence[Any] | Mapping[str, Any] | None = None) -> Any:
         rows = self.run(sql, values)
@@ -140,7 +143,7 @@ class Postgres:
                     await connection.execute("; ".join(f"LISTEN {name}" for name in channels))
                     async for notice in connection.notifies():
                         channels[notice.channel](notice.payload)
-            except (psycopg.OperationalError, Outage):
+            except (*_PASSING, Outage):
                 log.warning("PostgreSQL does not answer.")
             await asyncio.sleep(1)
 

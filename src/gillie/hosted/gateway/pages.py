@@ -76,7 +76,7 @@ async def steer(visit: Visit) -> Response:
     if visit.form.get("cancel"):
         await _ask(visit, "cancel", task=task)
     else:
-        await _ask(visit, "steer", task=task, text=visit.form.get("text", ""))
+        await _ask(visit, "steer", task=task, text=visit.form.get("text", ""), by=PERSON + visit.person)
     return visit.go("/tasks")
 
 

@@ -57,8 +57,13 @@ class Visit:
         self._cookies[name] = value, seconds
 
     def csrf(self) -> str:
-        """Whoever is not signed in gets a cookie that only this is made from."""
+        """Whoever is not signed in gets a cookie that only this is made from.
+
+        But not for a form: another site's comes without the session, which the new cookie would replace.
+        """
         if not self.cookie("session"):
+            if self.request.method == "POST":
+                return ""
             self.set_cookie("session", new_token(), 86_400)
         key = self.gateway.database.master.derive(b"csrf")
         return hmac.new(key, self.cookie("session").encode(), "sha256").hexdigest()
@@ -75,6 +80,8 @@ class Visit:
         if access == "machine":
             return
         if self.request.method == "POST":
+            if self.request.headers.get("origin", self.gateway.address) != self.gateway.address:
+                raise Turned(403, "stale_form")
             refusal = TooLarge(f"A form may have {LARGEST_FORM // 10**6} MB: send less.")
             body = await bodies.content(self.request, LARGEST_FORM, refusal)
             self.form = dict(parse_qsl(body.decode(errors="replace")))
@@ -108,8 +115,8 @@ class Visit:
         raise Turned(404, "no_page")
 
     def _is_own_form(self) -> bool:
-        from_here = self.request.headers.get("origin", self.gateway.address) == self.gateway.address
-        return from_here and hmac.compare_digest(self.form.get("csrf", "").encode(), self.csrf().encode())
+        given = self.form.get("csrf", "").encode()
+        return bool(given) and hmac.compare_digest(given, self.csrf().encode())
 
     def _named(self, cookie: str) -> str:
         """With the prefix, no neighbouring host can plant one."""

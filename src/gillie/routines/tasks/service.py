@@ -80,7 +80,9 @@ class Tasks:
             self.driver.move(item.id)
         return self.shelf.get(item.id)
 
-    async def steer(self, name: str, text: str, source: Source = OWNER, key: str = "") -> Item[Task]:
+    async def steer(
+        self, name: str, text: str, source: Source = OWNER, key: str = "", by: str = ""
+    ) -> Item[Task]:
         """The words reach the step under way, and the plan is made anew."""
         text, item = checked(text, "That message", LONGEST_GOAL), self.unended(name)
         if self._passed_on(item, source, do="steer", text=text, key=key):
@@ -95,7 +97,7 @@ class Tasks:
                 self._office.sentinel.void(item.id)
             if run and not waiting.open_question(self._office, item.id):
                 self._make_way(item.id, run.id)
-            said, labels = self._message(item.id, text, source, key)
+            said, labels = self._message(item.id, text, source, key, by)
             name = run.id if run else self._runner.begin(item.id, self.driver.charter(item.now))
             self._journal.append(
                 said, labels, [source.reply] * bool(source.reply), conversation=item.id, run=name
@@ -195,13 +197,13 @@ class Tasks:
         for approval in self._office.sentinel.approvals.open(name):
             self._office.sentinel.approvals.withdraw(approval.asked.call)
 
-    def _message(self, name: str, text: str, source: Source, key: str) -> tuple[Payload, Labels]:
+    def _message(self, name: str, text: str, source: Source, key: str, by: str) -> tuple[Payload, Labels]:
         zone = self._office.zone().key
         if source.reply:
             note = "The owner said this in the chat, about this task."
             return Briefed(text=text, note=note, zone=zone, relayed=True), source.labels
         asked = self._runner.conversations.offering(name, text)
-        said = OwnerMessage(text=text, zone=zone, key=key, chosen=bool(asked))
+        said = OwnerMessage(text=text, zone=zone, key=key, chosen=bool(asked), by=by)
         return said, asked.labels if asked else NO_LABELS
 
     def _noted(self, item: Item[Task], source: Source) -> Item[Task]:
