@@ -1,7 +1,7 @@
-"""python -m bench.bad_input [parsers] [daemon] [odd] [relay] [--rounds N] [--examples N] [--seed N]
+"""python -m bench.bad_input [parsers] [daemon] [odd] [relay] [gateway] [--rounds N] [--examples N] [--seed N]
 
-The servers' parts need schemathesis and bubblewrap. They run with no network but a loopback of their own,
-and can write only to a temporary folder.
+The servers' parts need bubblewrap, and schemathesis or, for the gateway, PostgreSQL. They run with no network
+but a loopback of their own, and can write only to a temporary folder.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.report import report
 
-PARTS = ("parsers", "daemon", "odd", "relay")
+PARTS = ("parsers", "daemon", "odd", "relay", "gateway")
 _WALLED = "BAD_INPUT_WALLED"
 
 
@@ -50,6 +50,11 @@ def figures(wanted):
     for part in wanted.parts:
         if part == "parsers":
             yield from parsers(wanted.rounds, wanted.seed)
+        elif part == "gateway":
+            from bench.bad_input import gateway
+
+            with tempfile.TemporaryDirectory() as folder:
+                yield from gateway.figures(Path(folder))
         else:
             from bench.bad_input import servers
 

@@ -5,7 +5,6 @@ import contextlib
 import itertools
 import re
 import time
-from collections import Counter
 from unittest import SkipTest
 from urllib.parse import quote, unquote
 
@@ -15,6 +14,7 @@ import requests
 import schemathesis
 from hypothesis.errors import Unsatisfiable
 
+from bench.bad_input.tally import Tally
 from gillie.wire import sealing
 from gillie.wire.relay import Relay
 from tests.support import bad_requests
@@ -26,9 +26,9 @@ PATIENCE_SECONDS = 120  # after which a request counts as a hang
 _A_PROCESS_EACH = re.compile(r"(POST|PUT|PATCH) /api/(sources|imports)(/upload|/\{name\}(/file|/login)?)?")
 
 
-class Tally:
+class Sender(Tally):
     def __init__(self, server):
-        self._server, self._statuses, self._operations, self._faults = server, Counter(), set(), set()
+        super().__init__(server)
         self._session = requests.Session()
         self._session.trust_env = False
 
@@ -46,25 +46,6 @@ class Tally:
             self.fault(name, type(error).__name__, given)
         else:
             self.take(name, answer, given)
-
-    def take(self, name, answer, given):
-        self._operations.add(name)
-        self._statuses[answer.status_code] += 1
-        kind = "".join(answer.headers.get("content-type", ()))  # schemathesis gives a list
-        self.fault(name, bad_requests.fault_in(answer.status_code, kind, answer.content), given)
-
-    def fault(self, name, fault, given=None):
-        if fault and (name, fault) not in self._faults:
-            self._faults.add((name, fault))
-            print(f"{name}: {fault}, on {given!a:.1000}", flush=True)
-
-    def figures(self):
-        statuses = self._statuses
-        yield f"{self._server}: operations", len(self._operations), None
-        yield f"{self._server}: requests", statuses.total(), None
-        yield f"{self._server}: accepted", sum(n for status, n in statuses.items() if status < 400), None
-        yield f"{self._server}: turned away at the door", statuses[401], None
-        yield f"{self._server}: 5xx, hangs, bad answers and losses", len(self._faults), 0
 
 
 def cases(schema, name, examples, seed):
@@ -157,7 +138,7 @@ async def _furnished(http):
 
 
 def _daemon(gillie, fence, examples, seed):
-    running, tally = gillie.serve(), Tally("Daemon")
+    running, tally = gillie.serve(), Sender("Daemon")
     headers = {"Authorization": f"Bearer {running.token}"}
     running.http.timeout = PATIENCE_SECONDS
     ids = asyncio.run(_furnished(_client(running)))
@@ -192,7 +173,7 @@ def relay(folder, examples, seed):
 
 
 async def _relay(running, examples, seed):
-    client, tally = Relay(running.url, time.time), Tally("Relay")
+    client, tally = Relay(running.url, time.time), Sender("Relay")
     operator = {"Authorization": f"Bearer {running.token}"}
     bystander = await Member(client).sign_up()
     await bystander.send(bystander, b"must outlive it all")
