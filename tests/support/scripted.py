@@ -82,8 +82,10 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             if reply.status != 200:
                 self._send_json(reply.status, {"error": reply.error})
-            else:
+            elif request.get("stream"):
                 self._stream(reply, scripted)
+            else:
+                self._send_whole(reply, scripted)
 
     def _send_json(self, status, value):
         data = json.dumps(value).encode()
@@ -92,6 +94,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
+
+    def _send_whole(self, reply, scripted):
+        message = {"role": "assistant", "content": reply.text, "tool_calls": [*map(_call, reply.calls)] or None}
+        choice = {"index": 0, "message": message, "finish_reason": _finish(reply)}
+        scripted.answered.append(time.perf_counter())
+        self._send_json(200, {"choices": [choice], "usage": _usage(reply)})
 
     def _stream(self, reply, scripted):
         self.send_response(200)
@@ -106,17 +114,25 @@ class _Handler(BaseHTTPRequestHandler):
             out = b""
         out += _chunk({"delta": {"content": space + rest}})
         for index, each in enumerate(reply.calls):
-            arguments = (
-                each["arguments"] if isinstance(each["arguments"], str) else json.dumps(each["arguments"])
-            )
-            function = {"name": each["name"], "arguments": arguments}
-            piece = {"index": index, "id": f"call_{next(_ids)}", "type": "function", "function": function}
-            out += _chunk({"delta": {"tool_calls": [piece]}})
-        usage = dict(zip(("prompt_tokens", "completion_tokens"), reply.usage, strict=True))
-        finish = reply.finish or ("tool_calls" if reply.calls else "stop")
-        out += _chunk({"delta": {}, "finish_reason": finish}, usage=usage) + _frame("[DONE]") + b"0\r\n\r\n"
+            out += _chunk({"delta": {"tool_calls": [{"index": index, **_call(each)}]}})
+        out += _chunk({"delta": {}, "finish_reason": _finish(reply)}, usage=_usage(reply))
+        out += _frame("[DONE]") + b"0\r\n\r\n"
         scripted.answered.append(time.perf_counter())
         self.wfile.write(out)
+
+
+def _call(made):
+    arguments = made["arguments"] if isinstance(made["arguments"], str) else json.dumps(made["arguments"])
+    function = {"name": made["name"], "arguments": arguments}
+    return {"id": f"call_{next(_ids)}", "type": "function", "function": function}
+
+
+def _finish(reply):
+    return reply.finish or ("tool_calls" if reply.calls else "stop")
+
+
+def _usage(reply):
+    return dict(zip(("prompt_tokens", "completion_tokens"), reply.usage, strict=True))
 
 
 def _chunk(choice, **more):

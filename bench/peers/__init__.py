@@ -1,0 +1,1 @@
+"""Gillie beside four other open-source agents, in one run on one scripted model."""
