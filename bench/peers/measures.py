@@ -1,6 +1,7 @@
 """The five figures of one agent. Each look at it has a home of its own."""
 
 import contextlib
+import itertools
 import json
 import os
 import signal
@@ -84,7 +85,7 @@ def steps(agent):
         turns = place.ask("read them")[: STEPS + 1]
         seen = json.dumps(model.requests[turns[-1]])
         assert all(f"Line {n} of" in seen for n in range(STEPS)), place.failure("did not read every file")
-        return [1000 * (model.arrived[b] - model.answered[a]) for a, b in zip(turns, turns[1:], strict=False)]
+        return [1000 * (model.arrived[b] - model.answered[a]) for a, b in itertools.pairwise(turns)]
 
 
 def idle(agent):

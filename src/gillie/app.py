@@ -58,7 +58,7 @@ from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.gate import Sentinel
 from gillie.sentinel.handles import Handles
 from gillie.sentinel.scrubbing import Scrubber
-from gillie.sentinel.toolbox import Supply, Toolbox
+from gillie.sentinel.toolbox import Supply, Toolbox, while_set_up
 from gillie.sentinel.vault import Vault
 from gillie.sources import credentials
 from gillie.sources import tables as sources_tables
@@ -164,12 +164,12 @@ class App:
             offered,
             [
                 abroad.supply,
-                self._sending,
+                while_set_up(partial(channels_tables.any_paired, self.journal), self._channel_tools),
                 self._as_itself,
                 house,
                 mcp_tools.added(self.kit),
                 plugins_tools.added(self.kit),
-                self._drawing,
+                while_set_up(lambda: self.config().models.images, self._picture_tools),
             ],
         )
         self.sentinel = Sentinel(self.journal, toolbox, handles, scrub, abroad)
@@ -210,6 +210,7 @@ class App:
     def outbox(self) -> "Outbox":
         from gillie.outbox.pushes import Chats
         from gillie.outbox.service import Outbox
+        from gillie.outbox.subscriptions import is_welcome
 
         async def carry(events: Sequence[Event]) -> str:
             from gillie.channels import notifying
@@ -217,9 +218,8 @@ class App:
             return await notifying.carry(self.channels, events)
 
         chats = Chats(partial(channels_tables.any_notified, self.journal), carry)
-        return Outbox(
-            self.journal, self.config, self.zone, self.vault, self.environment, self._may_be_pushed_to, chats
-        )
+        welcome = partial(is_welcome, self.home, self._is_paired)
+        return Outbox(self.journal, self.config, self.zone, self.vault, self.environment, welcome, chats)
 
     @cached_property
     def channels(self) -> "Channels":
@@ -229,23 +229,15 @@ class App:
         parts = (self.journal, self.vault, self.outbox, self.config, self.runner, self.sentinel.approvals)
         return Channels(*parts, Kinds(plugins_tools.channels(self.kit)))
 
-    @cached_property
     def _channel_tools(self) -> Sequence[Tool]:
         from gillie.channels import tools
 
         return tools.tools(self.channels, self.undo.labels_of, self._scrub)
 
-    def _sending(self) -> Sequence[Tool]:
-        return self._channel_tools if channels_tables.any_paired(self.journal) else ()
-
-    @cached_property
     def _picture_tools(self) -> Sequence[Tool]:
         from gillie.hands import pictures
 
         return [pictures.drawing_tool(self.kit, self.models.draw)]
-
-    def _drawing(self) -> Sequence[Tool]:
-        return self._picture_tools if self.config().models.images else ()
 
     @cached_property
     def _identity(self) -> "Identity":
@@ -390,14 +382,8 @@ class App:
         warnings = " ".join(self.config.warnings)
         return Finding("warning", warnings) if warnings else Finding("ok", str(self.home.config))
 
-    def _may_be_pushed_to(self, holder: str) -> bool:
-        from gillie.outbox.subscriptions import PHONE, signed_in_with
-
-        if not holder.startswith(PHONE):
-            with storing(self.home.token):
-                token = self.home.token.read_text().strip() if self.home.token.exists() else ""
-            return holder.startswith(signed_in_with(token))
-        member = self.devices.roster.find(holder.removeprefix(PHONE)) if self.peers() is not None else None
+    def _is_paired(self, seat: str) -> bool:
+        member = self.devices.roster.find(seat) if self.peers() is not None else None
         return bool(member and member.active)
 
     def _may_spend(self) -> bool:

@@ -47,7 +47,7 @@ async def test_another_agent_is_named_and_a_tool_states_the_identity(kernel):
 
     action = Action(summary="Greet", risk=Risk.READ, identity="agent:gillie@example.org")
     await kernel.restart(Tool(greet, lambda context: action))
-    run = kernel.app.runner.call_for(ClientCalled(client="editor", withheld=()), "greet", {})
+    run = kernel.app.runner.direct.call_for(ClientCalled(client="editor", withheld=()), "greet", {})
 
     assert behind(await kernel.finish(run)) == [("agent:gillie@example.org", "client:editor", "policy")]
 

@@ -96,7 +96,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def _send_whole(self, reply, scripted):
-        message = {"role": "assistant", "content": reply.text, "tool_calls": [*map(_call, reply.calls)] or None}
+        message = {
+            "role": "assistant",
+            "content": reply.text,
+            "tool_calls": [*map(_call, reply.calls)] or None,
+        }
         choice = {"index": 0, "message": message, "finish_reason": _finish(reply)}
         scripted.answered.append(time.perf_counter())
         self._send_json(200, {"choices": [choice], "usage": _usage(reply)})

@@ -48,6 +48,7 @@ class Prompter:
         self._profile: Recollection | None = None
         self._looked_up: set[str] = set()
         self._journal, self._record = lease.journal, lease.record
+        self._measured: PromptSet | None = None  # what `_fixed_tokens` counts
         self._fixed_tokens = 0
         self._basis = 0  # of a message's and a result's share: the budget, or less where instructions fill it
         self._told: set[str] = set()
@@ -144,8 +145,10 @@ class Prompter:
         return prompt_id, prompt, groups
 
     def _sized(self, system: str, groups: set[str], budget: int) -> PromptSet:
-        prompt = PromptSet(system=system, tools=self._gate.specs(groups, self._thread.charter))
-        self._fixed_tokens = estimate_tokens(prompt.model_dump_json())
+        tools, prompt = self._gate.specs(groups, self._thread.charter), self._measured
+        if not (prompt and prompt.system == system and prompt.tools == tools):
+            prompt = self._measured = PromptSet(system=system, tools=tools)
+            self._fixed_tokens = estimate_tokens(prompt.model_dump_json())
         left = int((budget - self._fixed_tokens) / PASSING_SHARE)
         self._basis = max(min(left, budget), budget // 2)
         return prompt
@@ -233,7 +236,7 @@ class Prompter:
 
 def _alike(stored: PromptSet, new: PromptSet) -> bool:
     """Cues are not stored."""
-    return stored == new or stored.model_dump() == new.model_dump()
+    return stored is new or stored.model_dump() == new.model_dump()
 
 
 def _labels(turns: Sequence[Turn]) -> Labels:

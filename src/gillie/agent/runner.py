@@ -1,24 +1,21 @@
 """Starting, moving on, stopping and pausing runs, from any process that has the journal open."""
 
 import asyncio
-import json
+import contextlib
 import logging
 from collections.abc import Callable, Sequence
 
 from gillie.agent.conversations import Conversations, Run
-from gillie.agent.delegating import report
+from gillie.agent.direct import Direct
 from gillie.agent.feed import Fault, Feed, Piece
 from gillie.agent.loop import Loop, Parts
-from gillie.agent.turns import clock_time
+from gillie.agent.waking import Waking
 from gillie.core import sharing
-from gillie.core.charters import CHAT, Charter, Post, is_group, whole
-from gillie.core.clients import ROUTE, ClientCalled, conversation_at, is_client
-from gillie.core.errors import GillieError
+from gillie.core.charters import CHAT, Charter, is_group, whole
+from gillie.core.clients import is_client
+from gillie.core.errors import GillieError, StorageError
 from gillie.core.events import (
-    Briefed,
     ContextCleared,
-    Event,
-    ModelReplied,
     Notice,
     OwnerMessage,
     PauseSet,
@@ -26,11 +23,10 @@ from gillie.core.events import (
     RunEnded,
     RunStarted,
     StopRequested,
-    Woken,
 )
-from gillie.core.labels import NO_LABELS, PRIVATE, UNTRUSTED, Labels
-from gillie.core.messages import Delta, Message, ToolCall, Usage
-from gillie.core.records import Json, new_id
+from gillie.core.labels import NO_LABELS, Labels
+from gillie.core.messages import Delta
+from gillie.core.records import new_id
 from gillie.journal.leases import Lease, try_lease
 from gillie.journal.store import Journal, pause
 
@@ -50,6 +46,8 @@ class Runner:
         self._journal, self._parts, self._after_work = journal, parts, after_work
         self.conversations = Conversations(journal)
         self.feed = Feed(journal)
+        self.direct = Direct(journal, self.conversations, self.begin, parts.zone)
+        self._waking = Waking(journal, self.conversations, parts.zone)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._retries: dict[str, float] = {}
 
@@ -77,56 +75,6 @@ class Runner:
                         self._journal.append(payload, conversation=conversation, run=run_id)
                     return run_id
             await self.advance(conversation)  # a message must not be stopped along with the old run
-
-    def call(
-        self, conversation: str, words: str, tool: str, arguments: Json, labels: Labels, key: str
-    ) -> str:
-        """A run of one call that the owner made, with no model. Its arguments count as nobody's typing."""
-        with self._journal.db.transaction():
-            if self.conversations.open_run(conversation):
-                raise GillieError("An earlier request is still open: approve, deny or stop it first.")
-            run = self.begin(conversation)
-            said = OwnerMessage(text=words, zone=self._parts.zone(), key=key, chosen=True)
-            self._make(
-                self._journal.append(said, labels, conversation=conversation, run=run), tool, arguments
-            )
-        return run
-
-    def call_for(self, called: ClientCalled, tool: str, arguments: Json) -> str:
-        """The same for another agent. Its words are untrusted, and no message of the owner's."""
-        conversation = conversation_at(called.client, self._journal.now(), new_id(6))
-        return self.take_call(conversation, called, tool, arguments, PRIVATE | UNTRUSTED)
-
-    def take_call(
-        self, conversation: str, called: ClientCalled, tool: str, arguments: Json, labels: Labels
-    ) -> str:
-        """From an agent or a device. It brings its labels, and no authority."""
-        run = new_id()
-        post: Post = "device" if called.seat else "client"
-        given = ", ".join(
-            f"{name}: {json.dumps(each, ensure_ascii=False)}" for name, each in arguments.items()
-        )
-        note = f"From the {'device' if called.seat else 'agent'} {called.client}, not from the owner."
-        brief = Briefed(text=f"{called.client}: {tool}({given})", note=note, zone=self._parts.zone())
-        with self._journal.db.transaction():
-            for payload in (RunStarted(charter=Charter(post=post, tools=(tool,))), called):
-                self._journal.append(payload, conversation=conversation, run=run)
-            heard = self._journal.append(brief, labels, conversation=conversation, run=run)
-            self._make(heard, tool, arguments, f"{sharing.ROUTE if called.seat else ROUTE}:{called.client}")
-        return run
-
-    def _make(self, heard: Event, tool: str, arguments: Json, agent: str = "") -> None:
-        calls = (ToolCall(id=f"call_{new_id()}", name=tool, arguments=arguments, ref=new_id(10)),)
-        made = ModelReplied(
-            message=Message(role="assistant", calls=calls, model=agent),
-            usage=Usage(),
-            cost=0,
-            seconds=0,
-            backstage=bool(agent),
-            direct=True,
-            heard=(heard.id,),
-        )
-        self._journal.append(made, heard.labels, [heard.id], conversation=heard.conversation, run=heard.run)
 
     def retry(self, conversation: str) -> None:
         """Start anew where the last run found no model to answer."""
@@ -199,7 +147,7 @@ class Runner:
         return [
             self.start(run.conversation)
             for run in self.conversations.open_runs()
-            if (self._can_move(run) or self._wake(run)) and run.conversation not in self.feed.faults
+            if (self._can_move(run) or self._waking.wake(run)) and run.conversation not in self.feed.faults
         ]
 
     async def advance(self, conversation: str) -> None:
@@ -208,7 +156,7 @@ class Runner:
             if self._can_move(run):
                 if await self._take_turn(run):
                     continue
-            elif self._wake(run):
+            elif self._waking.wake(run):
                 continue
             elif not self._start_parts(run):
                 return
@@ -249,31 +197,6 @@ class Runner:
             self.start(part.conversation)
         return bool(moving)
 
-    def _wake(self, run: Run) -> bool:
-        """Let a waiting run go on if its time has come, or all its sub-agents have ended."""
-        if not self._is_due(run):
-            return False
-        with self._journal.db.transaction():
-            if self._is_due(run := self.conversations.run(run.id)):
-                parts = [
-                    part for part in self.conversations.parts(run.id) if part.ended and not part.reported
-                ]
-                for part in parts:
-                    report(self._journal, self.conversations, run, part)
-                if not parts:
-                    now = clock_time(self._journal.now(), self._parts.zone())
-                    woken = Woken(text=f"The wait is over. It is {now}.")
-                    self._journal.append(woken, conversation=run.conversation, run=run.id)
-        return True
-
-    def _is_due(self, run: Run) -> bool:
-        if run.status != "waiting" or self.conversations.paused(run.conversation):
-            return False
-        if run.alarm is not None:
-            return run.alarm <= self._journal.now()
-        parts = [part for part in self.conversations.parts(run.id) if not part.reported]
-        return bool(parts) and all(part.ended for part in parts)
-
     def _can_move(self, run: Run) -> bool:
         return run.status == "running" and (run.stopping or not self.conversations.paused(run.conversation))
 
@@ -284,13 +207,17 @@ class Runner:
                 self.start(whole(conversation))
         except GillieError as error:
             self.feed.fail(Fault(conversation, str(error)))
-            if (run := self.conversations.open_run(conversation)) and self.conversations.charter(
-                run
-            ) is not CHAT:
+            if self._is_unwatched(conversation):
                 self._retries[conversation] = self._journal.now() + RETRY_SECONDS
         finally:
             del self._tasks[conversation]
             self.feed.wake()
+
+    def _is_unwatched(self, conversation: str) -> bool:
+        with contextlib.suppress(StorageError):  # the fault may be that the journal cannot be read
+            run = self.conversations.open_run(conversation)
+            return bool(run and self.conversations.charter(run) is not CHAT)
+        return True
 
     async def _work(self, lease: Lease) -> None:
         """Take steps until the run rests. A stop or a pause cuts into the step under way."""

@@ -61,8 +61,9 @@ def pager(find: Callable[[str], Event | None]) -> Tool:
 
 class _Opener(Tool):
     def spec_among(self, tools: Sequence[Tool]) -> ToolSpec:
-        named = _groups([each for each in tools if each.listed])
-        others = _outline(group for group in _groups(tools) if group not in named)
+        named = _groups(each for each in tools if each.listed)
+        unlisted = _groups(each for each in tools if not each.listed)
+        others = _outline(group for group in unlisted if group not in named)
         parts = [f"{group}: {', '.join(names)}" for group, names in named.items()]
         listing = "; ".join([*parts, *filter(None, [others])])
         return self.spec.model_copy(update={"description": f"Get a group of more tools. {listing}."})

@@ -100,7 +100,7 @@ class Tool:
     everywhere: bool = False  # it works alike on all the owner's devices, so none calls it on another
     labels: Labels = NO_LABELS  # of its own name, description and schema, where others wrote those
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.function.__name__
 

@@ -14,6 +14,7 @@ def frozen(cls: type[T]) -> type[T]:
     for name, method in (("__eq__", _equal), ("__hash__", _hash), ("__repr__", _shown)):
         if name not in vars(cls):
             setattr(cls, name, method)
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or one is made from its signature, which is slow
     return dataclasses.dataclass(cls, eq=False, repr=False, slots=True)
 
 

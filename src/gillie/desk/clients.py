@@ -110,7 +110,7 @@ class Client:
                 f"{MOST_WAITING} requests already wait for the owner's yes: ask them to answer those first."
             )
         called = ClientCalled(client=self.name, withheld=tuple(sorted(self._withheld())))
-        return app.conversations.run(app.runner.call_for(called, tool, arguments))
+        return app.conversations.run(app.runner.direct.call_for(called, tool, arguments))
 
     def _is_free(self, tool: str, arguments: Json) -> bool:
         """Whether it is a read that asks nothing of the owner."""

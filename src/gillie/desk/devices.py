@@ -15,7 +15,6 @@ from gillie.core.records import Json, Record
 from gillie.desk import approvals, views
 from gillie.devices.tables import is_awaited
 from gillie.journal.store import pause
-from gillie.models.setup import Setup
 
 LOOK_SECONDS = 0.1
 LOOK_ON_SECONDS = 20
@@ -142,6 +141,8 @@ async def _until_taken_in(app: App, tell: Callable[[], None]) -> None:
 
 async def borrow(app: App, model: str = "") -> Json:
     """Make a model that the relay lends the default, if it answers."""
+    from gillie.models.setup import Setup
+
     try:
         loan = _Loan.model_validate(await app.devices.post.ask("lend", {}))
     except ValidationError:

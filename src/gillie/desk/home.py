@@ -86,7 +86,9 @@ def act(app: App, names: Sequence[str], action: str, data: Json) -> str:
     link.saved(app.kit)
     words = brief(f"{action} {' '.join(names)}", 200)
     arguments = {"entities": list(names), "action": action, "data": data or None}
-    return app.runner.call(app.conversations.open(CONVERSATION), words, "home_act", arguments, PRIVATE, "")
+    return app.runner.direct.call(
+        app.conversations.open(CONVERSATION), words, "home_act", arguments, PRIVATE, ""
+    )
 
 
 async def _tried(to: link.Link) -> Json:

@@ -104,7 +104,7 @@ async def reply(app: App, name: str, text: str, drafted: str = "", key: str = ""
             raise GillieError("You have already sent that reply.")
         drafts.note_edits(app.attention, drafted, text, _other(item))
         words, arguments = f"Send my reply to “{brief(said.subject)}”.", {"id": said.id, "body": text}
-        return app.runner.call(conversation, words, "reply_mail", arguments, PRIVATE | UNTRUSTED, key)
+        return app.runner.direct.call(conversation, words, "reply_mail", arguments, PRIVATE | UNTRUSTED, key)
 
 
 def proposals(app: App, made: Brief) -> list[Json]:

@@ -59,7 +59,7 @@ class Serving:
             seat=member.seat,
             behalf=(call.conversation, call.run),
         )
-        self._parts.runner.take_call(conversation, called, call.tool, call.arguments, call.labels)
+        self._parts.runner.direct.take_call(conversation, called, call.tool, call.arguments, call.labels)
         self._parts.runner.start(conversation)
 
     def _objection(self, member: Member, call: Call) -> str:

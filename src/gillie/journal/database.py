@@ -28,6 +28,7 @@ _STORAGE_FAULTS = (
 
 _FLAGS = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE | apsw.SQLITE_OPEN_URI
 _CIPHER = "chacha20"  # with Poly1305 on every page; named, since the library's default could change
+_JOINED = contextlib.nullcontext()
 
 
 class Damaged(StorageError):
@@ -63,16 +64,16 @@ class Database:
         rows = self.run(sql, values)
         return rows[0][0] if rows else None
 
-    @contextlib.contextmanager
-    def transaction(self, durable: bool = True) -> Iterator[None]:
+    def transaction(self, durable: bool = True) -> contextlib.AbstractContextManager[None]:
         """All or nothing, with no `await` inside. An inner transaction joins the outer one.
 
         Any commit survives a killed process. A durable one survives a power cut too, and so does
         everything committed before it.
         """
-        if self.connection.in_transaction:
-            yield
-            return
+        return _JOINED if self.connection.in_transaction else self._transaction(durable)
+
+    @contextlib.contextmanager
+    def _transaction(self, durable: bool) -> Iterator[None]:
         if durable != self._durable and not self.on_commit:
             self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._durable = durable

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from gillie.core.errors import GillieError, StorageError
 from gillie.core.records import Record
+from gillie.home.files import storing
+from gillie.home.folder import Home
 
 PREFIX = "push:"
 # How a holder's name begins. A phone's goes on with its seat, and a browser's with the mark of its token.
@@ -37,6 +39,15 @@ class Subscription(Record):
 
 def signed_in_with(token: str) -> str:
     return f"{BROWSER}{hashlib.sha256(token.encode()).hexdigest()[:8]}-"
+
+
+def is_welcome(home: Home, is_paired: Callable[[str], bool], holder: str) -> bool:
+    """A phone while it is paired, and a browser while its token holds."""
+    if holder.startswith(PHONE):
+        return is_paired(holder.removeprefix(PHONE))
+    with storing(home.token):
+        token = home.token.read_text().strip() if home.token.exists() else ""
+    return holder.startswith(signed_in_with(token))
 
 
 class Subscriptions:

@@ -70,7 +70,7 @@ class Policy:
         return ruled or bool(about_path(path, changed=changed))
 
     def disables(self, tool: str) -> bool:
-        return _listed(tool, self.owner.disabled)
+        return bool(self.owner.disabled) and _listed(tool, self.owner.disabled)  # asked of all, in each step
 
 
 class Concern(NamedTuple):

@@ -1,11 +1,18 @@
 """All the tools that there are just now. Some come and go while Gillie runs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, ValuesView
+from functools import cache
 from operator import is_not
 
 from gillie.core.tools import Tool
 
 Supply = Callable[[], Sequence[Tool]]  # asked often; it gives the very same object until something changes
+
+
+def while_set_up(is_set_up: Callable[[], object], make: Callable[[], Sequence[Tool]]) -> Supply:
+    """The tools are made when they are first wanted, so until then they cost no import."""
+    made = cache(make)
+    return lambda: made() if is_set_up() else ()
 
 
 class Toolbox(Mapping[str, Tool]):

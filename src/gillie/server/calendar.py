@@ -5,7 +5,7 @@ from typing import Any
 from starlette.requests import Request
 
 from gillie.app import App
-from gillie.desk import calendar, sources
+from gillie.desk import sources
 from gillie.server.routing import Routes
 
 routes = Routes()
@@ -13,6 +13,8 @@ routes = Routes()
 
 @routes.add("GET", "/api/agenda")
 async def agenda(app: App, request: Request) -> Any:
+    from gillie.desk import calendar  # with the readers of times and of recurrence, it takes 1 MiB
+
     days, first, last, about = (
         request.query_params.get(name, "") for name in ("days", "from", "to", "about")
     )

@@ -1,14 +1,13 @@
 """What `app.py` and the daemon import. Until it is set up or waited for, nothing else of this package is."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from gillie.core.listening import Listeners
 from gillie.core.tools import Tool
 from gillie.hands.home.events import HomeChanged
 from gillie.hands.kit import Kit
-from gillie.sentinel.toolbox import Supply
+from gillie.sentinel.toolbox import Supply, while_set_up
 
 if TYPE_CHECKING:
     from gillie.hands.home.following import Follower
@@ -18,13 +17,12 @@ PREFIX = "home:/"  # of an effect's target
 
 
 def added(kit: Kit) -> Supply:
-    @cache
     def offered() -> Sequence[Tool]:
         from gillie.hands.home.offering import offer
 
         return offer(kit)
 
-    return lambda: offered() if kit.config().home_assistant.url else ()
+    return while_set_up(lambda: kit.config().home_assistant.url, offered)
 
 
 def following(kit: Kit, listeners: Listeners) -> Callable[[], Awaitable[None]]:
