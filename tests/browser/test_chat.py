@@ -173,3 +173,21 @@ def test_older_history_comes_on_demand_and_keeps_the_readers_place(visit, daemon
     app.go("settings/activity")
     app.press("Show older")
     expect(app.page.locator("a.row .title")).to_have_text([f"message {n}" for n in reversed(range(50))])
+
+
+def test_an_old_conversation_is_reached_by_its_address_and_from_the_menu(app, daemon):
+    ids = [
+        daemon.http.post("/api/conversations", json={"name": f"Topic {n}"}).json()["id"] for n in range(23)
+    ]
+    menu = app.page.get_by_role("navigation", name="Menu")
+    app.go(f"chat/{ids[0]}")
+    app.page.reload()
+    expect(menu.get_by_role("link", name="Topic 0", exact=True)).to_have_attribute("aria-current", "page")
+    expect(menu.get_by_role("link", name="Topic")).to_have_count(21)
+
+    app.go("chat")
+    app.page.reload()
+    expect(menu.get_by_role("link", name="Topic")).to_have_count(20)
+    app.press("Show earlier conversations")
+    expect(menu.get_by_role("link", name="Topic")).to_have_count(23)
+    expect(menu.get_by_role("button", name="Show earlier")).to_have_count(0)

@@ -27,7 +27,7 @@ WORDS = ["".join(_spelling.choices("etaoinshrdlu", k=_spelling.randint(3, 9))) f
 
 # What each page of the app asks for when it opens.
 PAGES = {
-    "Every page": ["state", "conversations", "approvals", "work"],
+    "Every page": ["state", "conversations?limit=20", "approvals", "work"],
     "Chat": ["conversations/main/events"],
     "Today": ["today", "sources"],
     "To-dos": ["todos?done=1"],

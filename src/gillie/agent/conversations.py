@@ -88,14 +88,22 @@ class Conversations:
     def last_run(self, conversation: str) -> Run | None:
         return next(iter(self.runs(conversation, limit=1)), None)
 
-    def latest_runs(self) -> dict[str, Run]:
-        """For each conversation that has a name, its open run here, or else its last."""
-        last = (
-            "SELECT (SELECT max(position) FROM runs WHERE conversation = named.id) "
-            "FROM (SELECT id FROM conversations UNION ALL SELECT ?) AS named"
+    def latest(self, limit: int | None = None) -> list[tuple[str, str, Run | None]]:
+        """The main one, the last used, and any other with an open run here.
+
+        Each has its id, its name, and its open run here or else its last.
+        """
+        rows = self._journal.db.run(
+            "SELECT named.id, name, runs.* FROM (SELECT ?1 AS id, ?1 AS name, 1 << 62 AS used "
+            "UNION SELECT * FROM (SELECT id, name, used FROM conversations ORDER BY used DESC LIMIT ?2) "
+            "UNION SELECT named.id, name, used FROM runs INDEXED BY open_runs "
+            "CROSS JOIN conversations named ON named.id = conversation WHERE ended IS NULL AND here) named "
+            "LEFT JOIN runs ON position = (SELECT max(position) FROM runs WHERE conversation = named.id) "
+            "ORDER BY used DESC",
+            (MAIN, -1 if limit is None else limit),
         )
-        latest = {run.conversation: run for run in self._select(f"position IN ({last})", (MAIN,))}
-        return latest | {run.conversation: run for run in self.open_runs() if run.conversation in latest}
+        here = {run.conversation: run for run in self.open_runs()}
+        return [(key, name, here.get(key) or (Run(*last) if last[0] else None)) for key, name, *last in rows]
 
     def open_run(self, conversation: str) -> Run | None:
         """This device's, as with `open_runs`."""

@@ -22,7 +22,11 @@ from gillie.journal.database import Database
 from gillie.journal.store import Projection
 
 _SCHEMA = """
-CREATE TABLE conversations (id TEXT PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE conversations (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, folded TEXT NOT NULL,
+    used INTEGER NOT NULL -- the position of its opening, or of its last run
+) WITHOUT ROWID;
+CREATE INDEX conversations_by_use ON conversations (used);
 CREATE INDEX conversations_by_name ON conversations (folded);
 CREATE TABLE runs (
     position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation TEXT NOT NULL, status TEXT NOT NULL,
@@ -48,7 +52,9 @@ def _apply(db: Database, event: Event) -> None:
     here = (event.conversation, event.position)
     match event.payload:
         case ConversationOpened(name=name):
-            db.run("REPLACE INTO conversations VALUES (?, ?, ?)", (event.conversation, name, name.casefold()))
+            db.run("REPLACE INTO conversations VALUES (?1, ?3, ?4, ?2)", (*here, name, name.casefold()))
+        case RunStarted():
+            db.run("UPDATE conversations SET used = ?2 WHERE id = ?1", here)
         case OwnerMessage(key=key) | ControlWord(key=key) if key:
             db.run("REPLACE INTO message_keys VALUES (?, ?, ?)", (event.conversation, key, event.run))
         case Summarised(since=since):
@@ -100,5 +106,5 @@ _OF_RUNS = (RunStarted, OwnerMessage, Briefed, ApprovalSettled, Woken, StopReque
 _SHARED = (*_OF_RUNS, CallHeard, ConversationOpened, PauseSet, Told)
 
 PROJECTION = Projection(
-    "agent", 4, _SCHEMA, (*_SHARED, ControlWord, ContextCleared, Summarised), _apply, _erase, _SHARED
+    "agent", 5, _SCHEMA, (*_SHARED, ControlWord, ContextCleared, Summarised), _apply, _erase, _SHARED
 )

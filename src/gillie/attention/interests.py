@@ -5,7 +5,6 @@ A `Notable` has no due date and no next step, and nothing turns one into an entr
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from typing import Literal
 
 from gillie.attention.quoting import sentences
@@ -13,7 +12,8 @@ from gillie.attention.said import Said, key_of
 from gillie.core.values import frozen, lazy_pattern
 from gillie.core.words import brief
 from gillie.memory import wording
-from gillie.memory.lines import Line, Lines
+from gillie.memory.lines import Line
+from gillie.memory.service import Memory
 from gillie.text.terms import is_unspaced, stem, terms, words
 
 MOST = 500
@@ -59,21 +59,27 @@ class Notable:
         return brief(self.quote if self.said.kind == "chat" else self.said.subject or self.quote)
 
 
-def confirmed(lines: Lines, today: date) -> list[Interest]:
+def confirmed(memory: Memory) -> list[Interest]:
     """Only lines that the owner wrote or confirmed, so no page or mail can plant one."""
-    own = [each for each in lines.facts(diary=False) if each.owners and not each.expired(today)]
-    notes: dict[str, list[Line]] = {}
-    for line in own:
-        notes.setdefault(line.note, []).append(line)
-    found: list[Interest] = []
-    for note, facts in notes.items():
-        if note.startswith((wording.PEOPLE, wording.PROJECTS)):
-            others = (more[1] for each in facts if (more := _OTHER_NAMES.fullmatch(each.text)))
-            names = (name := lines.title(note), *(one for each in others for one in _listed(each)))
-            found.append(Interest("person" if note.startswith(wording.PEOPLE) else "project", name, names))
-        else:
-            found += (each for line in facts for each in _stated(line))
-    return list({each.key: each for each in found}.values())[:MOST]
+    notes = memory.lines.notes_outside_diary()
+    by_note = memory.digests.of_each("interests", notes, lambda note: _of_note(memory, note))
+    found = (each for _, some in sorted(by_note.values(), key=lambda each: each[0]) for each in some)
+    return list({(each.kind, each.name.casefold()): each for each in found}.values())[:MOST]
+
+
+def _of_note(memory: Memory, note: str) -> tuple[int, list[Interest]]:
+    """With the position of the owner's oldest fact in it."""
+    today = memory.today()
+    facts = [each for each in memory.lines.having("owners AND note = ?", (note,)) if not each.expired(today)]
+    if not facts:
+        return 0, []
+    if not note.startswith((wording.PEOPLE, wording.PROJECTS)):
+        return facts[0].event.position, [each for line in facts for each in _stated(line)]
+    others = (more[1] for each in facts if (more := _OTHER_NAMES.fullmatch(each.text)))
+    names = (name := memory.lines.title(note), *(one for each in others for one in _listed(each)))
+    return facts[0].event.position, [
+        Interest("person" if note.startswith(wording.PEOPLE) else "project", name, names)
+    ]
 
 
 def notable(said: Said, interests: Sequence[Interest]) -> Notable | None:

@@ -60,7 +60,7 @@ async def take(attention: "Attention") -> Survey:
     entries = ledger.entries(judged, decisions, attention.journal.now())
     attention.carry(entries, decisions)
     memory.notes.glance()
-    known = memory.digests.of("interests", lambda: interests.confirmed(memory.lines, memory.today()))
+    known = memory.digests.of("interests", lambda: interests.confirmed(memory))
     news = (
         each.said for each in judged if each.said.recent and each.said.stance != "from me" and not each.claims
     )

@@ -16,7 +16,8 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 class Record(BaseModel):
     """An immutable value. Its validator is built on first use, which keeps start-up short."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    # Pydantic would otherwise keep 16,384 of the short strings that it has read, such as ids.
+    model_config = ConfigDict(frozen=True, defer_build=True, cache_strings="keys")
 
 
 def new_id(length: int = 12) -> str:

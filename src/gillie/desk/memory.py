@@ -5,15 +5,16 @@ from gillie.core.errors import GillieError, TooLarge
 from gillie.core.events import Event
 from gillie.core.records import Json, well_formed
 from gillie.desk.views import iso
-from gillie.memory import history, tidying, wording, work_traces
+from gillie.memory import history, markdown, tidying, wording, work_traces
 from gillie.memory.events import ForgetAsked, MessageImported, Via
 from gillie.memory.facts import Draft
 from gillie.memory.forgetting import Forgetting
-from gillie.memory.lines import Line, Lines
-from gillie.memory.notes import RECENT_DAYS
+from gillie.memory.glances import RECENT_DAYS
+from gillie.memory.lines import Line
 from gillie.memory.placing import place
 from gillie.memory.search.finding import Hit
 from gillie.memory.search.tables import text_of
+from gillie.memory.service import Memory
 from gillie.text.terms import terms
 
 MOST_RESULTS = 1_000
@@ -96,40 +97,50 @@ def notes(app: App, *, recent: bool = False) -> list[Json]:
     """With `recent`, the diary has only its latest days, and any that cannot be read."""
     memory = app.memory
     memory.notes.glance()
-    faults = memory.notes.faults
-    shown = (
-        memory.digests.of("notes", lambda: _titled(memory.lines, RECENT_DAYS))
-        if recent
-        else _titled(memory.lines, None)
-    )
-    shown = {name: (memory.lines.title(name), 0) for name in faults} | shown
-    return [
-        {
-            "note": name,
-            "title": shown[name][0],
-            "facts": shown[name][1],
-            "fault": faults.get(name, ("", ""))[1],
-        }
-        for name in (*wording.TITLES, *sorted(shown.keys() - wording.TITLES.keys()))
-    ]
+    if recent:
+        return memory.digests.of("notes", lambda: _recent_notes(memory), key=dict(memory.notes.faults))
+    return _listed(memory, {name: _summary(memory, name) for name in memory.lines.notes()})
 
 
-def _titled(lines: Lines, days: int | None) -> dict[str, tuple[str, int]]:
-    counts = lines.notes()
-    diary = sorted((name for name in counts if name.startswith(wording.DIARY)), reverse=True)
-    older = set() if days is None else set(diary[days:])
-    return {name: (lines.title(name), facts) for name, facts in counts.items() if name not in older}
+def _recent_notes(memory: Memory) -> list[Json]:
+    names = [*wording.TITLES, *memory.lines.notes_outside_diary(), *memory.lines.last_days(RECENT_DAYS)]
+    return _listed(memory, memory.digests.of_each("notes", names, lambda name: _summary(memory, name)))
+
+
+def _summary(memory: Memory, name: str) -> Json:
+    return {
+        "note": name,
+        "title": memory.lines.title(name),
+        "facts": memory.lines.facts_in(name),
+        "fault": "",
+    }
+
+
+def _listed(memory: Memory, shown: dict[str, Json]) -> list[Json]:
+    for name, (_, fault) in memory.notes.faults.items():
+        shown[name] = _summary(memory, name) | {"fault": fault}
+    return [shown[name] for name in (*wording.TITLES, *sorted(shown.keys() - wording.TITLES.keys()))]
 
 
 def note(app: App, name: str) -> Json:
     memory = app.memory
-    text, name = memory.notes.text(name), memory.notes.named(name)
+    memory.notes.glance(memory.notes.named(name))
+    name = memory.notes.named(name)
+    # The app asks again for the note that is open: to edit it as text, or on coming back from a fact.
+    shown = memory.digests.of("note", lambda: _note(app, name), key=(name, app.zone()))
+    return shown | {
+        "text": markdown.signed(shown["text"], app.journal.head()),
+        "fault": memory.notes.faults.get(name, ("", ""))[1],
+    }
+
+
+def _note(app: App, name: str) -> Json:
+    lines = app.memory.lines.of(name)
     return {
         "note": name,
-        "title": memory.lines.title(name),
-        "text": text,
-        "lines": [fact(app, line) for line in memory.lines.of(name)],
-        "fault": memory.notes.faults.get(name, ("", ""))[1],
+        "title": app.memory.lines.title(name),
+        "text": markdown.render(name, lines, app.zone()),
+        "lines": [fact(app, line) for line in lines],
     }
 
 
@@ -191,12 +202,8 @@ def changes(app: App, name: str = "", before: int = 1 << 62, limit: int = 50) ->
 def review(app: App, limit: int = MOST_REVIEWED) -> Json:
     """What waits for the owner's judgement: up to `limit` of each kind, and how many there are."""
     app.memory.notes.glance()
-    whole = app.memory.digests.of("review", lambda: _review(app), anew=limit > 0)
-    return whole | {name: whole[name][:limit] for name in ("proposals", "unconfirmed")}
-
-
-def _review(app: App) -> Json:
-    found = tidying.proposals(app.memory)
+    limit = min(limit, MOST_REVIEWED)
+    counts = app.memory.digests.of("review", lambda: _waiting(app.memory), anew=limit > 0)
     proposals = [
         {
             "id": each.id,
@@ -204,15 +211,14 @@ def _review(app: App) -> Json:
             "drop": fact(app, each.drop),
             "keep": each.keep and fact(app, each.keep),
         }
-        for each in found[:MOST_REVIEWED]
+        for each in (tidying.proposals(app.memory, limit) if limit else ())
     ]
-    unconfirmed = app.memory.lines.unconfirmed()
-    return {
-        "proposals": proposals,
-        "proposal_count": len(found),
-        "unconfirmed": [fact(app, line) for line in unconfirmed[:MOST_REVIEWED]],
-        "unconfirmed_count": len(unconfirmed),
-    }
+    unconfirmed = app.memory.lines.having("unconfirmed ORDER BY +position LIMIT ?", (limit,))
+    return {"proposals": proposals, "unconfirmed": [fact(app, line) for line in unconfirmed], **counts}
+
+
+def _waiting(memory: Memory) -> Json:
+    return {"proposal_count": tidying.count(memory), "unconfirmed_count": memory.lines.count("unconfirmed")}
 
 
 def forget(app: App, name: str = "", conversation: str = "", *, preview: bool = False) -> Json:

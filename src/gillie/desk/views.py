@@ -141,11 +141,9 @@ def grant(app: App, each: Grant) -> Json:
     }
 
 
-def conversations(app: App) -> list[Json]:
-    """The main one, then the others by their last run."""
-    latest, zone = app.conversations.latest_runs(), app.zone()
-    main, *others = [(key, name, latest.get(key)) for key, name in app.conversations.names().items()]
-    others.sort(key=lambda entry: -entry[2].position if entry[2] else 0)
+def conversations(app: App, limit: int | None = None) -> list[Json]:
+    """The main one, then the others by their last use. One with an open run is there beyond the limit."""
+    zone = app.zone()
     return [
         {
             "id": key,
@@ -154,7 +152,7 @@ def conversations(app: App) -> list[Json]:
             "elsewhere": bool(last and not last.here),
             "updated": last and _iso(last.started, zone),
         }
-        for key, name, last in (main, *others)
+        for key, name, last in app.conversations.latest(limit)
     ]
 
 

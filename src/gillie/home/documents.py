@@ -90,3 +90,8 @@ def stamp_of(path: str | Path) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+
+
+def changed_at(stamp: str) -> int:
+    """In nanoseconds."""
+    return int(stamp.split()[1])

@@ -9,7 +9,7 @@ from gillie.core.errors import GillieError
 from gillie.core.labels import PRIVATE, UNTRUSTED, Label, Labels
 from gillie.core.records import new_id
 from gillie.core.values import frozen, lazy_pattern
-from gillie.memory import rivals, wording
+from gillie.memory import rivals, traits, wording
 from gillie.memory.events import Author, LineWritten, Via
 from gillie.memory.lines import ID_LENGTH, Change, Line, between
 from gillie.memory.notes import Notes
@@ -84,9 +84,7 @@ class Facts:
 
     def repeated(self, text: str) -> bool:
         """Whether a fact in force says this."""
-        return any(
-            rivals.restates(text, line.text) for line in self._lines.saying(text) or self._lines.facts()
-        )
+        return bool(self._lines.count("words = ?", (traits.words(text),)))
 
     def edit(self, line: str, text: str, via: Via) -> Line:
         with self._notes.changing(via) as change:
@@ -123,13 +121,11 @@ class Facts:
                 change.reword(old, text)
 
     def _neighbours(self, draft: Draft) -> list[Line]:
-        """The facts that it might repeat or correct. A fact about Sam is none about Ann."""
+        """The facts that it might repeat or correct, newest first."""
         if draft.author == "import":  # of which there are many at once
             return [line for line in self._lines.saying(draft.text) if line.note == draft.note]
-        general = (wording.USER, wording.MEMORY)
-        notes = general if draft.note in general else (draft.note,)
-        lines = [line for note in notes for line in self._lines.of(note) if line.said.fact]
-        return sorted(lines, key=lambda line: -line.event.position)
+        alike = self._lines.having("words = ? OR gist = ? OR topic = ?", traits.of(draft.text, draft.note))
+        return [line for line in reversed(alike) if traits.subject(line.note) == traits.subject(draft.note)]
 
     def _raised(self, change: Change, known: Line, draft: Draft) -> Line:
         """A repeat changes nothing, unless it comes from a better source."""
@@ -144,9 +140,9 @@ class Facts:
         return change.write(known.said.model_copy(update=origin), (known.labels - UNTRUSTED) | draft.labels)
 
     def _append(self, change: Change, draft: Draft, old: Line | None) -> Line:
-        lines = self._lines.of(draft.note)
-        last = lines[-1].said.order if lines else None
-        for text in () if lines else (f"# {draft.title or wording.title(draft.note)}", ""):
+        end = self._lines.last_of(draft.note)
+        last = end.said.order if end else None
+        for text in () if end else (f"# {draft.title or wording.title(draft.note)}", ""):
             last = between(last, None)
             kept = LineWritten(
                 line=new_id(ID_LENGTH), note=draft.note, order=last, text=text, fact=False, lead=""

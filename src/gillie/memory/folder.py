@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gillie.core.errors import StorageError
@@ -16,20 +16,23 @@ LARGEST_NOTE = 2_000_000  # bytes
 class Folder(Documents):
     largest, if_larger = LARGEST_NOTE, "split it into several notes"
 
-    def stamps(self, within: str = "", *, diary: bool = True) -> dict[str, str]:
+    def stamps(self) -> dict[str, str]:
         """Each note, with what changes when its file does."""
-        found: dict[str, str] = {}
+        return {name: stamp for name, stamp in self.walk() if not name.endswith("/")}
+
+    def walk(self, within: str = "", passed: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+        """The same with each folder, before what is in it, but for those that are `passed` over."""
         with contextlib.suppress(OSError), os.scandir(self.root / within) as entries:
             for entry in entries:
                 name = within + entry.name
                 if entry.is_symlink() and self._is_second_name(name):
                     continue
                 if entry.is_dir():
-                    if wording.is_note(f"{name}/a.md") and (diary or f"{name}/" != wording.DIARY):
-                        found |= self.stamps(f"{name}/")
+                    if wording.is_note(f"{name}/a.md") and f"{name}/" not in passed:
+                        yield f"{name}/", stamp_of(entry.path)
+                        yield from self.walk(f"{name}/")
                 elif wording.is_note(name) and entry.is_file() and (stamp := stamp_of(entry.path)):
-                    found[name] = stamp
-        return found
+                    yield name, stamp
 
     def has_notes(self) -> bool:
         return any(map(self.stamp, wording.TITLES)) or bool(self.stamps())

@@ -106,7 +106,7 @@ def undo(memory: Memory, change: str) -> str:
             after = _state(memory, line, end)
             if not after or after.said.fact or _state(memory, line, start - 1):
                 continue
-            if after.owners or not memory.lines.notes().get(after.note):
+            if after.owners or not memory.lines.facts_in(after.note):
                 undoing.drop(after)
     return undoing.id
 

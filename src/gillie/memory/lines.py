@@ -17,9 +17,7 @@ from gillie.memory.events import LineDropped, LineWritten, Via
 
 ID_LENGTH = 8
 
-# Conditions on a column `note`, as ranges that an index serves.
-IN_DIARY = "(note >= 'diary/' AND note < 'diary0')"
-OUTSIDE_DIARY = "((note > '' AND note < 'diary/') OR (note >= 'diary0' AND note < x''))"
+_NOTES = "SELECT DISTINCT note FROM memory_lines WHERE gone IS NULL AND"
 
 Order = tuple[int, ...]
 
@@ -116,12 +114,21 @@ class Lines:
     def of(self, note: str) -> list[Line]:
         return in_order(self.where("note = ? AND gone IS NULL", (note,)))
 
-    def facts(self, *, diary: bool = True) -> list[Line]:
-        return self.where(f"{'1' if diary else OUTSIDE_DIARY} AND fact AND gone IS NULL")
+    def last_of(self, note: str) -> Line | None:
+        there = "note = ?1 AND gone IS NULL"
+        last = self.where(f"{there} AND place = (SELECT max(place) FROM memory_lines WHERE {there})", (note,))
+        return in_order(last)[-1] if last else None
 
-    def unconfirmed(self) -> list[Line]:
-        labels = "(SELECT labels FROM events WHERE events.position = memory_lines.position)"
-        return self.where(f"fact AND gone IS NULL AND instr({labels}, ?)", (Label.UNTRUSTED.value,))
+    def facts(self) -> list[Line]:
+        return self.where("fact AND gone IS NULL")
+
+    def having(self, condition: str, values: Sequence[Any] = ()) -> list[Line]:
+        """The facts in force whose rows of `memory_traits` fit, oldest first."""
+        return self.versions(f"SELECT position FROM memory_traits WHERE {condition}", values)
+
+    def count(self, condition: str, values: Sequence[Any] = ()) -> int:
+        """Of the same."""
+        return int(self._db.value(f"SELECT count(*) FROM memory_traits WHERE {condition}", values))
 
     def among(self, ids: Iterable[str]) -> list[Line]:
         return self.where("id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
@@ -149,6 +156,18 @@ class Lines:
         """Each note, with the number of its facts."""
         rows = self._db.run("SELECT note, total(fact) FROM memory_lines WHERE gone IS NULL GROUP BY note")
         return dict.fromkeys(wording.TITLES, 0) | {note: int(facts) for note, facts in rows}
+
+    def notes_outside_diary(self) -> list[str]:
+        return [note for (note,) in self._db.run(f"{_NOTES} note < 'diary/'; {_NOTES} note >= 'diary0'")]
+
+    def last_days(self, count: int) -> list[str]:
+        """The newest notes of the diary."""
+        query = f"{_NOTES} note >= 'diary/' AND note < 'diary0' ORDER BY note DESC LIMIT ?"
+        return [note for (note,) in self._db.run(query, (count,))]
+
+    def facts_in(self, note: str) -> int:
+        query = "SELECT count(*) FROM memory_lines WHERE note = ? AND gone IS NULL AND fact"
+        return int(self._db.value(query, (note,)))
 
     def notes_in(self, folder: str) -> list[str]:
         """Also those whose lines are all gone: see `has`."""

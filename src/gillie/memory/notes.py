@@ -2,8 +2,7 @@
 
 import contextlib
 import json
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -14,12 +13,11 @@ from gillie.journal.store import Journal
 from gillie.memory import markdown, wording
 from gillie.memory.events import Via
 from gillie.memory.folder import LARGEST_NOTE, Folder
-from gillie.memory.lines import IN_DIARY, OUTSIDE_DIARY, Change, Lines
+from gillie.memory.glances import Glances, Look
+from gillie.memory.lines import Change, Lines
 
 MOST_TRIES = 20  # at writing a file that an editor keeps changing
 LOCK_SECONDS = 60
-RECENT_DAYS = 31  # of the diary, whose files a glance looks at
-GLANCE_SECONDS = 60  # for which it does without the others. The daemon looks through them twice as often
 _EVERYDAY: tuple[Via, ...] = ("tool", "learning", "app")  # changes for which a glance is enough
 
 
@@ -34,24 +32,24 @@ class Notes:
         self._journal, self._db, self._zone, self._is_secret = journal, journal.db, zone, is_secret
         self.lines, self.folder = Lines(journal), Folder(journal.home.memory, workspace)
         self.faults: dict[str, tuple[str, str]] = {}  # by note: its stamp, and why it is left as it is
-        self._looked, self._diary_folders = 0.0, {wording.DIARY: "not seen"}  # at the last whole look
+        self._glances = Glances(self.folder)
 
     def sync(self, *, diary: bool = True) -> None:
         """Take in the owner's edits, and write what the files lack. Mostly there is nothing to do."""
-        self._sync_if_needed(None if diary else ())
+        self._sync_if_needed(Look() if diary else Look(passed=[wording.DIARY]))
 
-    def glance(self, note: str = "") -> None:
-        """The same, but an older day of the diary may wait a little, since it has a file for each."""
-        self._sync_if_needed(self._recent_days(note))
+    def glance(self, *notes: str) -> None:
+        """The same for these notes and most others. An older one in a crowded folder may wait a little."""
+        self._sync_if_needed(self._glance(*notes))
 
     @contextlib.contextmanager
     def changing(self, via: Via, name: str = "") -> Iterator[Change]:
         """For one change, made all at once on top of the latest edits. There is no `await` inside."""
         with self.locked():
-            self._sync(self._recent_days() if via in _EVERYDAY else None)
+            self._sync(self._glance() if via in _EVERYDAY else Look())
             with self._db.transaction():
                 yield Change(self._journal, via, name)
-            self._sync(self._recent_days() if via in _EVERYDAY else None)
+            self._sync(self._glance() if via in _EVERYDAY else Look())
 
     def locked(self) -> contextlib.AbstractContextManager[None]:
         return lock(self._journal.home.lock("memory"), LOCK_SECONDS)
@@ -83,51 +81,44 @@ class Notes:
         if self._journal.home.encrypted:
             self._db.run("DELETE FROM memory_files WHERE note NOT IN (SELECT note FROM memory_lines)")
 
-    def _recent_days(self, note: str = "") -> list[str] | None:
-        """With this note and those that Gillie has changed. None if all must be looked at."""
-        same_files = all(self.folder.stamp(name) == stamp for name, stamp in self._diary_folders.items())
-        if not same_files or time.monotonic() - self._looked > GLANCE_SECONDS:
-            return None
-        rows = self._db.run(
-            f"SELECT note FROM memory_files WHERE {IN_DIARY} ORDER BY note DESC LIMIT {RECENT_DAYS}; "
-            f"SELECT note FROM memory_files INDEXED BY stale_memory_files WHERE stale AND {IN_DIARY}"
+    def _glance(self, *notes: str) -> Look:
+        """With those that Gillie has changed."""
+        stale = self._db.run("SELECT note FROM memory_files INDEXED BY stale_memory_files WHERE stale")
+        look = self._glances.glance(*notes, *(note for (note,) in stale))
+        # The walk finds the others, and knows which of them are no notes.
+        return look._replace(named=[note for note in look.named if note.startswith(tuple(look.passed))])
+
+    def _files(self, look: Look) -> list[tuple[str, str, bool]]:
+        """Their rows, read by the ranges between the folders that are passed over."""
+        ends = [end for folder in sorted(look.passed) for end in (folder, f"{folder[:-1]}0")]
+        query = "SELECT note, stamp, stale FROM memory_files WHERE"
+        return self._db.run(
+            f"{query} note >= ? AND note < ?; " * (len(look.passed) + 1)
+            + f"{query} note IN (SELECT value FROM json_each(?))",
+            ("", *ends, b"", json.dumps(look.named)),  # any text is less than a blob
         )
-        return [name for (name,) in rows] + [note] * note.startswith(wording.DIARY)
 
-    def _stamps(self, days: Sequence[str] | None) -> dict[str, str]:
-        if days is not None:
-            return self.folder.stamps(diary=False) | {day: s for day in days if (s := self.folder.stamp(day))}
-        before = {name: self.folder.stamp(name) for name in self._diary_folders}
-        stamps = self.folder.stamps()
-        folders = {name[: name.rindex("/") + 1] for name in stamps if name.startswith(wording.DIARY)}
-        self._diary_folders = {name: before.get(name, "not seen") for name in (wording.DIARY, *folders)}
-        self._looked = time.monotonic()
-        return stamps
-
-    def _out_of_step(self, days: Sequence[str] | None) -> list[str]:
-        """Of the diary only those `days` are looked at, or with None all of it."""
+    def _out_of_step(self, look: Look) -> list[str]:
         if self._journal.home.encrypted:
             return []
-        stamps, query = self._stamps(days), "SELECT note, stamp, stale FROM memory_files"
-        some = f"{query} WHERE {OUTSIDE_DIARY}; {query} WHERE note IN (SELECT value FROM json_each(?))"
-        rows = self._db.run(query) if days is None else self._db.run(some, (json.dumps(days),))
+        stamps, rows = self._glances.stamps(look), self._files(look)
         known = {note: None if stale else stamp for note, stamp, stale in rows}
         self.faults = {
             note: fault for note, fault in self.faults.items() if self.folder.stamp(note) == fault[0]
         }
-        notes = sorted({*stamps, *known, *wording.TITLES} - self.faults.keys())
-        return [note for note in notes if known.get(note) != stamps.get(note, "")]
+        notes = {*stamps, *known, *wording.TITLES} - self.faults.keys()
+        return sorted(note for note in notes if known.get(note) != stamps.get(note, ""))
 
-    def _sync_if_needed(self, days: Sequence[str] | None) -> None:
-        if self._out_of_step(days):
+    def _sync_if_needed(self, look: Look) -> None:
+        if self._out_of_step(look):
             with self.locked():
-                self._sync(days)
+                self._sync(look)
 
-    def _sync(self, days: Sequence[str] | None) -> None:
+    def _sync(self, look: Look) -> None:
         if not (self._journal.home.encrypted or self.folder.has_notes()):
             # No edit of notes: the home was restored, or a drive is missing. All is written anew.
             self._db.run("UPDATE memory_files SET stamp = '', stale = 1")
-        for note in self._out_of_step(days):
+        for note in self._out_of_step(look):
             try:
                 for _ in range(MOST_TRIES):
                     if self._sync_note(note):
@@ -158,7 +149,8 @@ class Notes:
             with self._db.transaction():
                 self._merge(note, text, Change(self._journal, "file"), revision)
                 self._remember_file(note, stamp, revision, stale=True)
-        written = self._write(note, text, stamp)
+        with self._glances.writing(note):
+            written = self._write(note, text, stamp)
         if written == "":
             self._db.run("DELETE FROM memory_files WHERE note = ?", (note,))
         elif written is not None:

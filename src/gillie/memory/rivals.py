@@ -1,4 +1,4 @@
-"""Whether two facts say the same, or cannot both hold, as far as plain code can tell."""
+"""Whether two facts say the same, or cannot both hold, as far as plain code can tell. See also `traits`."""
 
 import re
 from functools import lru_cache
@@ -26,7 +26,7 @@ _DENIES = lazy_pattern(r"\b(?:not|never|no longer|no more)\b|n['’]t\b|不|没"
 _FILLERS = frozenset(terms("actually now currently new also really not never no longer don doesn isn"))
 
 
-@lru_cache(maxsize=8_192)
+@lru_cache(maxsize=64)  # one comparison asks for it many times
 def gist(text: str) -> frozenset[str]:
     """Its terms, whichever way it names the owner."""
     return frozenset(terms(_OWNER.sub(" ", text))) - _FILLERS
@@ -34,11 +34,10 @@ def gist(text: str) -> frozenset[str]:
 
 def restates(first: str, second: str) -> bool:
     """The same words in the same order, however the owner is named: "Ann owes Sam" is not "Sam owes Ann"."""
-    return _words(first) == _words(second)
+    return plain_words(first) == plain_words(second)
 
 
-@lru_cache(maxsize=4_096)  # each new fact is held against all in its note
-def _words(text: str) -> str:
+def plain_words(text: str) -> str:
     text = re.sub(r"\b(?:i|my|me|a|an|the)\b", " ", _OWNER.sub(" ", wording.folded(text)))
     words = re.findall(r"[^\s,]+", re.sub(r"\bam\b", "is", text))
     first = [word.removesuffix("s") for word in words[:1]]  # "I like" and "the owner likes"
@@ -88,7 +87,6 @@ def _kind_of_value(text: str) -> str:
     return "place" if _PLACE.match(value) else "name" if value[:1].isupper() else "other"
 
 
-@lru_cache(maxsize=8_192)
 def topic(text: str) -> frozenset[str]:
     """What it gives a value for. "Sam is tall" has none, since Sam may be much else."""
     found = _TOPIC.match(text)

@@ -5,7 +5,7 @@ import json
 from gillie.core.events import ContentErased, Event, OwnerMessage
 from gillie.journal.database import Database
 from gillie.journal.store import Projection
-from gillie.memory import wording
+from gillie.memory import traits, wording
 from gillie.memory.events import (
     ForgetAsked,
     Forgotten,
@@ -16,16 +16,34 @@ from gillie.memory.events import (
     MessageImported,
     ProposalDismissed,
 )
+from gillie.memory.lines import Line
+
+_FARTHEST = 1 << 62
 
 _SCHEMA = """
 CREATE TABLE memory_lines (
     id TEXT PRIMARY KEY, note TEXT NOT NULL, position INTEGER NOT NULL, fact INTEGER NOT NULL,
     mark TEXT NOT NULL, used REAL NOT NULL, gone REAL, successor TEXT NOT NULL DEFAULT '',
-    version TEXT NOT NULL, rank INTEGER NOT NULL -- the event that holds, which may be its removal
+    version TEXT NOT NULL, rank INTEGER NOT NULL, -- the event that holds, which may be its removal
+    place INTEGER NOT NULL -- the first part of its order
 ) WITHOUT ROWID;
-CREATE INDEX memory_lines_by_note ON memory_lines (note);
+CREATE INDEX memory_lines_by_note ON memory_lines (note, gone, place, fact, position);
 CREATE INDEX memory_lines_by_mark ON memory_lines (mark);
 CREATE INDEX memory_lines_by_successor ON memory_lines (successor) WHERE successor != '';
+CREATE TABLE memory_traits ( -- of each fact in force
+    position INTEGER PRIMARY KEY, line TEXT NOT NULL UNIQUE, note TEXT NOT NULL,
+    words TEXT NOT NULL, gist TEXT, topic TEXT, replaces TEXT, owners INTEGER NOT NULL,
+    unconfirmed INTEGER NOT NULL, proposal TEXT NOT NULL, -- the id of one to drop it
+    last_day TEXT, used REAL -- each where it could be a reason for that
+);
+CREATE INDEX memory_traits_by_words ON memory_traits (words);
+CREATE INDEX memory_traits_by_gist ON memory_traits (gist) WHERE gist IS NOT NULL;
+CREATE INDEX memory_traits_by_topic ON memory_traits (topic) WHERE topic IS NOT NULL;
+CREATE INDEX memory_traits_by_replaces ON memory_traits (replaces) WHERE replaces IS NOT NULL;
+CREATE INDEX memory_traits_by_last_day ON memory_traits (last_day) WHERE last_day IS NOT NULL;
+CREATE INDEX memory_traits_by_use ON memory_traits (used, proposal) WHERE used IS NOT NULL;
+CREATE INDEX owners_memory_traits ON memory_traits (note) WHERE owners;
+CREATE INDEX unconfirmed_memory_traits ON memory_traits (unconfirmed) WHERE unconfirmed;
 CREATE TABLE memory_versions (
     position INTEGER PRIMARY KEY, line TEXT NOT NULL, note TEXT NOT NULL, change TEXT NOT NULL,
     via TEXT NOT NULL, dropped INTEGER NOT NULL, event TEXT NOT NULL, base TEXT NOT NULL,
@@ -55,8 +73,9 @@ def _apply(db: Database, event: Event) -> None:
             _add_version(db, event, version)
         case LinesUsed(lines=lines):
             db.run(
-                "UPDATE memory_lines SET used = max(used, ?) WHERE id IN (SELECT value FROM json_each(?))",
-                (event.time, json.dumps(lines)),
+                "UPDATE memory_lines SET used = max(used, ?) WHERE id IN (SELECT value FROM json_each(?)); "
+                "UPDATE memory_traits SET used = max(used, ?) WHERE line IN (SELECT value FROM json_each(?))",
+                (event.time, json.dumps(lines)) * 2,
             )
         case MessageImported(mark=mark):
             db.run("INSERT OR IGNORE INTO memory_imported VALUES (?)", (mark,))
@@ -98,6 +117,7 @@ def _add_version(db: Database, event: Event, version: LineWritten | LineDropped)
 
 
 def _hold(db: Database, event: Event, version: LineWritten | LineDropped) -> None:
+    db.run("DELETE FROM memory_traits WHERE line = ?", (version.line,))
     if isinstance(version, LineDropped):
         db.run(
             "UPDATE memory_lines SET gone = ?, successor = ?, version = ?, rank = ? WHERE id = ?",
@@ -105,10 +125,11 @@ def _hold(db: Database, event: Event, version: LineWritten | LineDropped) -> Non
         )
         return
     mark = wording.fact_mark(version.text)
+    place = max(-_FARTHEST, min(version.order[0], _FARTHEST)) if version.order else -_FARTHEST
     db.run(
-        "INSERT INTO memory_lines (id, note, position, fact, mark, used, version, rank) "
-        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET position = ?3, fact = ?4, "
-        "mark = ?5, used = max(used, ?6), gone = NULL, successor = '', version = ?7, rank = ?8",
+        "INSERT INTO memory_lines (id, note, position, fact, mark, used, version, rank, place) "
+        "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET position = ?3, fact = ?4, "
+        "mark = ?5, used = max(used, ?6), gone = NULL, successor = '', version = ?7, rank = ?8, place = ?9",
         (
             version.line,
             version.note,
@@ -118,6 +139,24 @@ def _hold(db: Database, event: Event, version: LineWritten | LineDropped) -> Non
             version.noted,
             event.id,
             version.rank,
+            place,
+        ),
+    )
+    if version.fact:
+        _add_traits(db, Line(event, version))
+
+
+def _add_traits(db: Database, line: Line) -> None:
+    tidied = not line.note.startswith(wording.DIARY)
+    last_day = wording.until(line.text) if tidied else None
+    db.run(
+        "INSERT INTO memory_traits SELECT position, id, note, ?, ?, ?, ?, ?, ?, ?, ?, iif(?, used, NULL) "
+        "FROM memory_lines WHERE id = ?",
+        (
+            *traits.of(line.text, line.note),
+            line.said.replaces if tidied and line.said.replaces else None,
+            *(line.owners, line.unconfirmed, traits.proposal_id(line.said), last_day and str(last_day)),
+            *(tidied and not line.owners and line.note != wording.USER, line.id),
         ),
     )
 
@@ -147,6 +186,7 @@ def _erase(db: Database, event: Event) -> None:
     else:
         _make_stale(db, line)
         db.run("DELETE FROM memory_lines WHERE id = ?", (line,))
+        db.run("DELETE FROM memory_traits WHERE line = ?", (line,))
         db.run("DELETE FROM memory_versions WHERE line = ?", (line,))
 
 
@@ -161,5 +201,5 @@ _SHARED = (
 )
 
 PROJECTION = Projection(
-    "memory", 2, _SCHEMA, (*_SHARED, OwnerMessage, Learnt, Forgotten), _apply, _erase, _SHARED
+    "memory", 3, _SCHEMA, (*_SHARED, OwnerMessage, Learnt, Forgotten), _apply, _erase, _SHARED
 )

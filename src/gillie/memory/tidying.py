@@ -1,15 +1,15 @@
 """Proposals to merge, settle and clear out facts. Plain code finds them, and only the owner acts."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+import json
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 from typing import Literal
 
 from gillie.core.errors import NotFound
 from gillie.core.values import frozen
-from gillie.memory import rivals, wording
+from gillie.memory import rivals, traits
 from gillie.memory.events import ProposalDismissed
-from gillie.memory.lines import Line
+from gillie.memory.lines import Line, Lines
 from gillie.memory.service import Memory
 
 STALE_DAYS = 365
@@ -24,21 +24,24 @@ class Proposal:
 
     @property
     def id(self) -> str:
-        """It changes with the words, so a no holds until one of the facts is edited."""
-        lines = (line for line in (self.drop, self.keep) if line)
-        return wording.mark(*sorted(f"{line.id} {line.said.noted}" for line in lines))[:10]
+        return traits.proposal_id(*(line.said for line in (self.drop, self.keep) if line))
 
 
-def proposals(memory: Memory) -> list[Proposal]:
+def proposals(memory: Memory, limit: int | None = None) -> list[Proposal]:
     memory.notes.glance()
-    dismissed = {name for (name,) in memory.journal.db.run("SELECT proposal FROM memory_dismissed")}
-    facts = memory.lines.facts(diary=False)
-    found: dict[str, Proposal] = {}
-    for proposal in (*_disputes(facts), *_repeats(facts), *_rivals(facts), *_stale(memory, facts)):
-        if proposal.id not in dismissed:
-            found.setdefault(proposal.drop.id, proposal)
-            dismissed.add(proposal.id)  # one pair is one question, whichever way round
-    return list(found.values())
+    pairs, today = _pairs(memory), memory.today()
+    stale, values = _stale(memory, pairs)
+    alone = memory.lines.having(
+        f"{stale} ORDER BY +position LIMIT ?", (*values, -1 if limit is None else limit)
+    )
+    return [*pairs, *(Proposal("expired" if line.expired(today) else "unused", line) for line in alone)][
+        :limit
+    ]
+
+
+def count(memory: Memory) -> int:
+    pairs = _pairs(memory)
+    return len(pairs) + memory.lines.count(*_stale(memory, pairs))
 
 
 def accept(memory: Memory, name: str, *, other: bool = False) -> None:
@@ -63,19 +66,28 @@ def _named(memory: Memory, name: str) -> Proposal:
     raise NotFound(f"There is no proposal {name[:40]}: gillie memory tidy lists them.")
 
 
-def _disputes(facts: Sequence[Line]) -> Iterator[Proposal]:
+def _pairs(memory: Memory) -> list[Proposal]:
+    found: dict[str, Proposal] = {}
+    asked: set[str] = set()  # one pair is one question, whichever way round
+    for proposal in (*_disputes(memory.lines), *_repeats(memory.lines), *_rivals(memory.lines)):
+        dismissed = memory.journal.db.value(
+            "SELECT 1 FROM memory_dismissed WHERE proposal = ?", (proposal.id,)
+        )
+        if not dismissed and proposal.id not in asked:
+            found.setdefault(proposal.drop.id, proposal)
+            asked.add(proposal.id)
+    return list(found.values())
+
+
+def _disputes(lines: Lines) -> Iterator[Proposal]:
     """A correction that a model was not allowed to make."""
-    by_id = {line.id: line for line in facts}
-    for line in facts:
-        if old := by_id.get(line.said.replaces):
-            yield Proposal("contradiction", old, line)
+    old = "SELECT 1 FROM memory_traits old WHERE old.line = memory_traits.replaces AND old.gist IS NOT NULL"
+    for line in lines.having(f"replaces IS NOT NULL AND EXISTS ({old})"):
+        yield Proposal("contradiction", lines.get(line.said.replaces), line)
 
 
-def _repeats(facts: Sequence[Line]) -> Iterator[Proposal]:
-    groups: dict[tuple[object, ...], list[Line]] = {}
-    for line in facts:
-        groups.setdefault((_subject(line), rivals.gist(line.text)), []).append(line)
-    for group in groups.values():
+def _repeats(lines: Lines) -> Iterator[Proposal]:
+    for group in _sharing(lines, "gist", "> 1"):
         ranked = sorted(group, key=lambda line: (line.owners, not line.unconfirmed, line.said.noted))
         for worse, better in pairwise(ranked):
             if rivals.same(worse.text, better.text):
@@ -84,15 +96,20 @@ def _repeats(facts: Sequence[Line]) -> Iterator[Proposal]:
                 yield _newer_wins(worse, better)
 
 
-def _rivals(facts: Sequence[Line]) -> Iterator[Proposal]:
-    groups: dict[tuple[object, ...], list[Line]] = {}
-    for line in facts:
-        if topic := rivals.topic(line.text):
-            groups.setdefault((_subject(line), topic), []).append(line)
-    for group in groups.values():
-        for first, second in combinations(group, 2) if len(group) <= MOST_RIVALS else ():
+def _rivals(lines: Lines) -> Iterator[Proposal]:
+    for group in _sharing(lines, "topic", f"BETWEEN 2 AND {MOST_RIVALS}"):
+        for first, second in combinations(group, 2):
             if rivals.rivals(first.text, second.text):
                 yield _newer_wins(first, second)
+
+
+def _sharing(lines: Lines, trait: str, size: str) -> Iterable[list[Line]]:
+    """The groups of facts that have this trait in common."""
+    shared = f"SELECT {trait} FROM memory_traits WHERE {trait} IS NOT NULL GROUP BY 1 HAVING count(*) {size}"
+    groups: dict[str, list[Line]] = {}
+    for line in lines.having(f"{trait} IN ({shared})"):
+        groups.setdefault(getattr(traits.of(line.text, line.note), trait), []).append(line)
+    return groups.values()
 
 
 def _newer_wins(*lines: Line) -> Proposal:
@@ -100,17 +117,11 @@ def _newer_wins(*lines: Line) -> Proposal:
     return Proposal("contradiction", older, newer)
 
 
-def _subject(line: Line) -> str:
-    return "" if line.note in (wording.USER, wording.MEMORY) else line.note
-
-
-def _stale(memory: Memory, facts: Sequence[Line]) -> Iterator[Proposal]:
-    now = memory.journal.now()
-    today = datetime.fromtimestamp(now, memory.zone()).date()
-    query = "SELECT id FROM memory_lines WHERE gone IS NULL AND used < ?"
-    unused = {name for (name,) in memory.journal.db.run(query, (now - STALE_DAYS * 86_400,))}
-    for line in facts:
-        if line.expired(today):
-            yield Proposal("expired", line)
-        elif line.id in unused and not line.owners and line.note != wording.USER:
-            yield Proposal("unused", line)
+def _stale(memory: Memory, pairs: list[Proposal]) -> tuple[str, tuple[object, ...]]:
+    """The condition for a fact that has expired or is long unused, and that nothing else is asked about."""
+    asked = json.dumps([traits.proposal_id(each.drop.said) for each in pairs])
+    return (
+        "(last_day < ? OR used < ?) AND proposal NOT IN (SELECT proposal FROM memory_dismissed) "
+        "AND proposal NOT IN (SELECT value FROM json_each(?))",
+        (str(memory.today()), memory.journal.now() - STALE_DAYS * 86_400, asked),
+    )

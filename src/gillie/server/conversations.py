@@ -36,13 +36,13 @@ def _conversation(app: App, request: Request) -> str:
 
 @routes.add("GET", "/api/conversations")
 async def conversations(app: App, request: Request) -> Any:
-    return views.conversations(app)
+    return views.conversations(app, number(request.query_params.get("limit"), 1 << 62))
 
 
 @routes.add("POST", "/api/conversations")
 async def open_conversation(app: App, request: Request) -> Any:
     conversation = app.conversations.open((await body(request, Named)).name)
-    return {"id": conversation, "name": app.conversations.names()[conversation]}
+    return {"id": conversation, "name": app.conversations.name(conversation)}
 
 
 @routes.add("GET", "/api/conversations/{id}/events")

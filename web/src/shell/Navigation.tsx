@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client.ts";
 import type { Conversation } from "../api/types.ts";
 import { t } from "../i18n/index.ts";
-import { conversations, nameOf, refresh, statusHere } from "../state/daemon.ts";
+import { allListed, conversations, listAll, nameOf, RECENT, refresh, statusHere } from "../state/daemon.ts";
 import { useTask } from "../state/hooks.ts";
 import { unread } from "../state/news.ts";
 import { chatLink } from "../state/route.ts";
@@ -36,23 +36,43 @@ export function Navigation({ place, conversation }: { place: string; conversatio
         ))}
       </ul>
       <p class="eyebrow">{t().nav.conversations}</p>
+      <Conversations open={conversation} />
+      <NewConversation />
+    </nav>
+  );
+}
+
+function Conversations({ open }: { open?: string }) {
+  const [earlier, setEarlier] = useState(false);
+  const rows = conversations.value.map((each) => {
+    const status = statusHere(each), atWork = status === "waiting" || status === "running";
+    const isNew = unread.value.some((news) => news.conversation === each.id);
+    return { id: each.id, status: atWork && status, isNew };
+  });
+  const shown = rows.filter(({ id, status, isNew }, index) =>
+    earlier || index <= RECENT || id === open || status || isNew
+  );
+  function showEarlier() {
+    listAll();
+    setEarlier(true);
+  }
+  return (
+    <>
       <ul class="plain">
-        {conversations.value.map((each) => [each.id, statusHere(each)] as const).map(([id, status]) => (
+        {shown.map(({ id, status, isNew }) => (
           <li key={id}>
-            <a href={chatLink(id)} aria-current={id === conversation ? "page" : undefined}>
+            <a href={chatLink(id)} aria-current={id === open ? "page" : undefined}>
               <span class="title">{nameOf(id)}</span>
-              {unread.value.some((news) =>
-                news.conversation === id
-              ) && <span class="badge">{t().nav.unread}</span>}
-              {(status === "waiting" || status === "running") && (
-                <span class="badge" data-state={status}>{t().runs[status]}</span>
-              )}
+              {isNew && <span class="badge">{t().nav.unread}</span>}
+              {status && <span class="badge" data-state={status}>{t().runs[status]}</span>}
             </a>
           </li>
         ))}
       </ul>
-      <NewConversation />
-    </nav>
+      {(!allListed.value || shown.length < rows.length) && (
+        <button type="button" class="quiet add" onClick={showEarlier}>{t().nav.earlier}</button>
+      )}
+    </>
   );
 }
 

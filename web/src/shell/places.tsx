@@ -7,7 +7,7 @@ import { Chat } from "../chat/Chat.tsx";
 import { Gone } from "../chat/Gone.tsx";
 import { t } from "../i18n/index.ts";
 import { FirstRun, settingUp } from "../setup/FirstRun.tsx";
-import { agentName, conversations, MAIN, nameOf } from "../state/daemon.ts";
+import { agentName, allListed, listed, MAIN, nameOf } from "../state/daemon.ts";
 import { link } from "../state/route.ts";
 import type { IconName } from "../ui/Icon.tsx";
 import { onDemand } from "./onDemand.tsx";
@@ -32,11 +32,10 @@ export interface Place {
 
 function chatView([conversation = MAIN]: string[]): View {
   // Replies are sent from Today with no model, and their conversation must still open.
-  const hasRun = conversation !== MAIN &&
-    conversations.value.some(({ id, status }) => id === conversation && status);
+  const known = listed(conversation), hasRun = conversation !== MAIN && known?.status;
   if (settingUp.value && !hasRun) return { title: agentName.value, content: <FirstRun /> };
   const title = conversation === MAIN ? agentName.value : nameOf(conversation);
-  if (!conversations.value.some(({ id }) => id === conversation)) return { title, content: <Gone /> };
+  if (!known && allListed.value) return { title, content: <Gone /> };
   const answers = (approval: OpenApproval) => approval.shown_in?.conversation === conversation;
   return { title, conversation, answers, content: <Chat key={conversation} conversation={conversation} /> };
 }

@@ -11,7 +11,10 @@ import { work } from "./work.ts";
 export const MAIN = "main";
 
 export const daemon = signal<State | undefined>(undefined);
+/** So many come besides the main one and those that are at work, until `listAll` asks for the rest. */
+export const RECENT = 20;
 export const conversations = signal<Conversation[]>([]);
+export const allListed = signal(false);
 export const approvals = signal<OpenApproval[]>([]);
 
 export type Mood = "idle" | "working" | "waiting" | "asleep";
@@ -39,23 +42,24 @@ export const mood = computed<Mood>(() => {
   return any("running") || work.value?.running.some(({ home }) => !home) ? "working" : "idle";
 });
 
-let asked = 0, applied = 0, ahead = 0;
+let asked = 0, applied = 0, ahead = 0, wantsAll = false;
 
 /** A phone's clock may be seconds off, which is all that a countdown has. */
 export const daemonNow = () => Date.now() + ahead;
 
 export async function refresh(): Promise<State> {
-  const turn = ++asked;
+  const turn = ++asked, all = wantsAll;
   // The state comes first, so that a stream from its cursor misses no change to the lists.
   const state = await api.get<State>("state");
   ahead = Date.parse(state.now) - Date.now();
   const lists = await Promise.all([
-    api.get<Conversation[]>("conversations"),
+    api.get<Conversation[]>(all ? "conversations" : `conversations?limit=${RECENT}`),
     api.get<OpenApproval[]>("approvals"),
   ]);
   if (turn > applied) {
     applied = turn;
     [conversations.value, approvals.value] = lists;
+    allListed.value = all || lists[0].length <= RECENT;
     daemon.value = state;
     keptState.value = { state, conversations: lists[0].map((each) => ({ ...each, status: "" })) };
   }
@@ -66,6 +70,7 @@ export async function refresh(): Promise<State> {
 export function recall(): void {
   if (daemon.value || !keptState.value) return;
   conversations.value = keptState.value.conversations;
+  allListed.value = conversations.value.length <= RECENT;
   daemon.value = keptState.value.state;
 }
 
@@ -77,6 +82,19 @@ export function refreshSoon(): void {
     due = undefined;
     refresh().catch(() => undefined);
   }, 80);
+}
+
+export function listAll(): void {
+  if (allListed.value || wantsAll) return;
+  wantsAll = true;
+  refreshSoon();
+}
+
+/** One that is not among the recent ones is there a moment later. */
+export function listed(id: string): Conversation | undefined {
+  const found = conversations.value.find((each) => each.id === id);
+  if (!found && daemon.value) listAll();
+  return found;
 }
 
 export async function setPaused(value: boolean): Promise<void> {
@@ -97,7 +115,7 @@ export function nameOf(conversation: string, given = ""): string {
   if (isDevice(id)) return t().afar.caller(given);
   if (isClient(id)) return t().nav.client(given);
   if (id === MAIN) return t().nav.main;
-  return conversations.value.find((each) => each.id === id)?.name ?? t().nav.side;
+  return listed(id)?.name ?? t().nav.side;
 }
 
 /** A path in the workspace reads better without the workspace in front. */

@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { EventOf, JournalEvent } from "../api/events.ts";
+import { listed } from "./daemon.ts";
 
 const MOST = 50;
 const FRESH_MS = 3_600_000; // catching up brings all that another device ever said
@@ -11,7 +12,9 @@ export const remark = signal<{ text: string } | undefined>(undefined);
 
 export function noteNews(event: JournalEvent): void {
   if (event.device && Date.now() - Date.parse(event.time) > FRESH_MS) return;
-  if (event.type === "told" && event.data) unread.value = [...unread.value, event].slice(-MOST);
+  if (event.type !== "told" || !event.data) return;
+  unread.value = [...unread.value, event].slice(-MOST);
+  listed(event.conversation); // so that the menu can mark it, however old it is
 }
 
 function drop(gone: (news: EventOf<"told">) => boolean): void {

@@ -26,6 +26,7 @@ export const shell = {
     conversations: "Conversations",
     main: "Main conversation",
     side: "Side conversation",
+    earlier: "Show earlier conversations",
     add: "New side conversation",
     name: "What is it about?",
     start: "Start",

@@ -28,6 +28,7 @@ export const shell: typeof english = {
     conversations: "全部对话",
     main: "主对话",
     side: "支线对话",
+    earlier: "显示更早的对话",
     add: "新建支线对话",
     name: "想聊什么？",
     start: "开始",

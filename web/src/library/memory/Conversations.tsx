@@ -1,10 +1,11 @@
-import { conversations, nameOf } from "../../state/daemon.ts";
+import { conversations, listAll, nameOf } from "../../state/daemon.ts";
 import { Row } from "../../ui/Row.tsx";
 import { at } from "../addresses.ts";
 import { l } from "../words.ts";
 
 export function Conversations() {
   const words = l().conversations;
+  listAll();
   return (
     <>
       <p class="hint">{words.about}</p>
