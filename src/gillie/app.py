@@ -25,6 +25,7 @@ from gillie.core.messages import Model, Request
 from gillie.core.probes import Finding, Probe, Visit
 from gillie.core.records import new_id
 from gillie.core.tools import Tool
+from gillie.core.work import is_work
 from gillie.devices import tables as devices_tables
 from gillie.devices.tools import Abroad, everywhere
 from gillie.doctor import tables as doctor_tables
@@ -396,7 +397,7 @@ class App:
 
     def _after_work(self, conversation: str) -> None:
         self.memory.finish_forgetting()
-        if routines_tables.is_work(whole(conversation)):
+        if is_work(whole(conversation)):
             self.work.after_work(conversation)
 
     def _before_undo(self, run: str) -> None:

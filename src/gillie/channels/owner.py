@@ -24,7 +24,7 @@ from gillie.core.actions import Scope
 from gillie.core.charters import whole
 from gillie.core.errors import GillieError, StorageError, TooLarge
 from gillie.core.events import MAIN, OwnerMessage
-from gillie.core.labels import NO_LABELS, PRIVATE, UNTRUSTED, Labels
+from gillie.core.labels import NO_LABELS, PRIVATE, UNTRUSTED
 from gillie.core.words import brief
 
 LONGEST_QUOTE = 6_000  # characters in the prompt; the whole of a longer one is attached
@@ -107,11 +107,11 @@ class FromOwner:
             return True
         return False
 
-    def conclude(self, answer: str, labels: Labels = NO_LABELS, run: str = "") -> None:
+    def conclude(self, answer: str, run: str = "") -> None:
         """That was all of it. It joins the caller's transaction."""
         with self._journal.db.transaction():
             self._journal.append(self._heard.model_copy(update={"done": True, "run": run}), PRIVATE)
-            self._queue.put(self._link, self._to, Worded(plain=self._tell(answer)), labels=labels)
+            self._queue.put(self._link, self._to, Worded(plain=self._tell(answer)))
 
     def _obeys(self, text: str) -> bool:
         """Whether it was a control word. Other words are never a yes, and nor is one that names nothing."""

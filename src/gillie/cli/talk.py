@@ -28,8 +28,8 @@ from gillie.core.charters import CHAT, whole
 from gillie.core.errors import GillieError
 from gillie.core.events import MAIN, Event
 from gillie.core.records import Json
+from gillie.core.work import is_work
 from gillie.desk import actions, approvals, devices, views
-from gillie.routines.tables import is_work
 
 BY = "terminal"
 

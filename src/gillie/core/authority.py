@@ -16,6 +16,10 @@ class Authority(Record):
     approved_by: str = ""  # the owner, `grant` or `policy`; empty where nothing let it run
     denied_by: str = Field(default="", exclude_if=lambda who: not who)  # only a named person
 
+    def seen_on(self, device: str) -> "Authority":
+        """A person who answered on that device needs no `via` there."""
+        return self.model_copy(update={field: who.removesuffix(via("", device)) for field, who in self})
+
     def sentence(self) -> str:
         identity = "you" if self.identity == OWNER else self.identity.partition(":")[2]
         return f"as {identity}, asked by {_who(self.asked_by)}, approved by {_who(self.approved_by)}"
@@ -25,6 +29,11 @@ def named(kind: str, name: str) -> str:
     if kind == OWNER and name.startswith(PERSON):
         return name
     return f"{kind}:{name}" if name else kind
+
+
+def via(who: str, device: str) -> str:
+    """A person whose answer another device has passed on. Receipts store it in these words."""
+    return f"{who} via {device}"
 
 
 def _who(who: str) -> str:

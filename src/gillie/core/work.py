@@ -20,6 +20,15 @@ def is_task(conversation: str) -> bool:
     return conversation.startswith("task-")
 
 
+def is_routine(conversation: str) -> bool:
+    return conversation.startswith("routine-")
+
+
+def is_work(conversation: str) -> bool:
+    """Whether it is a routine's or a task's. No other conversation's id has a hyphen in that place."""
+    return is_routine(conversation) or is_task(conversation)
+
+
 class Job(NamedTuple):
     """Another agent's scheduled work. It has one of `when`, `seconds` and `time`, or the last two."""
 

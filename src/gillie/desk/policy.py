@@ -15,7 +15,7 @@ from gillie.core.messages import ToolCall
 from gillie.core.records import Json, new_id
 from gillie.desk import views
 from gillie.sentinel import grants, origins, recipients
-from gillie.sentinel.approvals import MOST_HOURS
+from gillie.sentinel.approvals import check_hours
 
 
 def explain(app: App, tool: str, arguments: Json, labels: Labels = NO_LABELS, conversation: str = "") -> Json:
@@ -57,10 +57,7 @@ def _record_nothing(
 
 def grant(app: App, kind: Kind, target: str, hours: float | None = None) -> Json:
     """For good, or for some hours. A relative folder starts in the workspace."""
-    if hours is not None and not 0 < hours <= MOST_HOURS:
-        raise GillieError(
-            f"A grant can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
-        )
+    check_hours(hours, "A grant")
     reach = grants.reach_for(kind, target, app.folders)
     expires = app.journal.now() + hours * 3600 if hours else None
     return views.grant(app, app.sentinel.grants.give(reach, Scope.ALWAYS, "", expires))

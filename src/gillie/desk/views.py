@@ -26,10 +26,10 @@ from gillie.core.events import (
 from gillie.core.messages import Request
 from gillie.core.records import Json
 from gillie.core.settings import Settings
+from gillie.core.work import is_work
 from gillie.desk import approvals
 from gillie.desk.secrets import KEPT_ELSEWHERE
 from gillie.devices.tables import is_awaited
-from gillie.routines.tables import is_work
 from gillie.sentinel import grants, origins
 from gillie.sentinel.approvals import Approval
 

@@ -6,16 +6,16 @@ from pydantic import Field
 
 from gillie.agent import clients
 from gillie.core.actions import Scope
-from gillie.core.authority import PERSON
+from gillie.core.authority import PERSON, via
 from gillie.core.clients import is_client
-from gillie.core.errors import GillieError, TooLarge
+from gillie.core.errors import TooLarge
 from gillie.core.events import ApprovalAsked
 from gillie.core.labels import NO_LABELS
 from gillie.core.records import Json, Record
 from gillie.devices.members import Member
 from gillie.devices.parts import Parts, fingerprint
 from gillie.devices.tables import DevicesChanged
-from gillie.sentinel.approvals import MOST_HOURS, Approval
+from gillie.sentinel.approvals import MOST_HOURS, Approval, check_hours
 
 MOST_SHOWN = 50
 
@@ -83,10 +83,7 @@ class Asking:
         person: str = "",
     ) -> None:
         name = approval.asked.id
-        if hours is not None and not 0 < hours <= MOST_HOURS:
-            raise GillieError(
-                f"A yes can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
-            )
+        check_hours(hours)
         given = _Answer(
             id=name,
             digest=approval.digest,
@@ -172,7 +169,7 @@ class Asking:
         warned = given.approved and approval.asked.action.warnings
         if given.phone and warned and not self._parts.settings().devices.phone_warnings:
             return
-        by = f"{PERSON}{given.person} via {where.name}" if given.person else f"device:{where.name}"
+        by = via(PERSON + given.person, where.name) if given.person else f"device:{where.name}"
         self._approvals.settle(given.id, given.approved, given.scope, by, given.hours)
         if self._parts.exchange.attending:
             self._parts.runner.start(approval.conversation)

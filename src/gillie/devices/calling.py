@@ -14,6 +14,7 @@ from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.records import Json
 from gillie.core.sharing import Away, Returned
 from gillie.core.tools import Result, Wait
+from gillie.core.work import is_work
 from gillie.devices.calls import Ask, Call, Word
 from gillie.devices.members import Member
 from gillie.devices.parts import Parts, refusal
@@ -80,9 +81,6 @@ class Calling:
         with contextlib.suppress(GillieError):  # it stays queued
             await post.flush()
         raise Away
-
-    def was_sent(self, call: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM sent_calls WHERE call = ?", (call,)))
 
     def collect(self, call: str, *, last: bool = False) -> Returned | Wait | None:
         for seat, until, answer in self._db.run(
@@ -151,7 +149,7 @@ class Calling:
 
     def _tell_of_wait(self, member: Member, word: Word, conversation: str) -> None:
         """In a chat the request shows by itself. Work that nobody watches has to speak up."""
-        if conversation.startswith(("task-", "routine-")):
+        if is_work(conversation):
             self._parts.outbox.post(
                 "question",
                 f"{member.name} waits for you",
@@ -182,8 +180,6 @@ class Calling:
 
 def _returned(name: str, word: Word, me: Member | None) -> Returned:
     result = Result(word.text, word.labels, word.images, sight=word.sight, card=word.card, caveat=word.caveat)
-    if (authority := word.authority) and me:  # a person who answered here needs no "via"
-        own = {field: who.removesuffix(f" via {me.name}") for field, who in authority}
-        authority = authority.model_copy(update=own)
+    authority = word.authority.seen_on(me.name) if word.authority and me else word.authority
     summary = word.summary and f"On {name}: {word.summary}"
     return Returned(word.outcome, result, summary, word.changed, authority)

@@ -18,6 +18,7 @@ from gillie.core.labels import PRIVATE, Labels
 from gillie.core.records import Json, Record, well_formed
 from gillie.core.tools import Result, Tool, tool
 from gillie.devices.calls import CALL_ID
+from gillie.devices.tables import was_sent
 from gillie.home.files import storing, write_atomically
 from gillie.home.folder import Home
 from gillie.journal.store import Journal
@@ -52,7 +53,9 @@ def discard(home: Home, seat: str, call: str) -> None:
     _incoming(home, seat, call).unlink(missing_ok=True)
 
 
-def sender(calling: Callable[[], "Calling"], labels_of: Callable[[Path], Labels], cues: str) -> Tool:
+def sender(
+    journal: Journal, calling: Callable[[], "Calling"], labels_of: Callable[[Path], Labels], cues: str
+) -> Tool:
     def describe(context: Context, path: str, device: str) -> Action:
         place, member = context.folders.resolve(path), calling().callee(device, context.labels)
         effects = (
@@ -70,7 +73,7 @@ def sender(calling: Callable[[], "Calling"], labels_of: Callable[[Path], Labels]
         )
 
     def untouched(context: Context, action: Action) -> bool:
-        return not calling().was_sent(context.key)
+        return not was_sent(journal, context.key)
 
     @tool(describe, untouched=untouched, cues=cues, timeout=600)
     async def send_file(context: Context, path: str, device: str) -> Result:

@@ -8,7 +8,7 @@ import json
 
 from gillie.core.errors import GillieError
 from gillie.core.records import Json, Record
-from gillie.core.work import is_task
+from gillie.core.work import is_task, is_work
 from gillie.devices import outlines, packing
 from gillie.devices.errands import Errands
 from gillie.devices.members import Member
@@ -101,7 +101,7 @@ class Handing:
             raise GillieError(f"{member.name} holds no work of its own: choose a computer.")
         if not (self._parts.settings().devices.sync and link.sync):
             raise GillieError("Work moves only while sync is on at both ends: run gillie device sync on.")
-        if name.strip().lower().startswith(("task-", "routine-")) and not link.model:
+        if is_work(name.strip().lower()) and not link.model:
             raise GillieError(f"{member.name} has no model: run gillie setup there, and start Gillie.")
         barred = self._homes.labels_of(name) & self._parts.barred(member, raw=True)
         if barred and member.seat != me.seat:

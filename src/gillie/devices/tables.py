@@ -43,6 +43,10 @@ def peers(journal: Journal) -> str | None:
     return names
 
 
+def was_sent(journal: Journal, call: str) -> bool:
+    return bool(journal.db.value("SELECT 1 FROM sent_calls WHERE call = ?", (call,)))
+
+
 def is_awaited(journal: Journal, conversation: str) -> bool:
     """Whether a call of this conversation is under way on another device."""
     query = "SELECT conversation FROM sent_calls WHERE state != 'over' AND NOT closed"

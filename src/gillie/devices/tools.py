@@ -72,7 +72,7 @@ class Abroad:
         return moved
 
     def collect(self, call: str, *, last: bool = False) -> Returned | Wait | None:
-        sent = self._journal.db.value("SELECT 1 FROM sent_calls WHERE call = ?", (call,))
+        sent = tables.was_sent(self._journal, call)
         return self._devices().calling.collect(call, last=last) if sent else None
 
     def _made(self, names: list[str]) -> Sequence[Tool]:
@@ -105,7 +105,7 @@ class Abroad:
             return [caller]
         return [
             caller,
-            files.sender(lambda: self._devices().calling, self._labels_of, cues),
+            files.sender(self._journal, lambda: self._devices().calling, self._labels_of, cues),
             files.receiver(self._journal),
             self._lister(),
         ]
@@ -137,7 +137,7 @@ class Abroad:
         await calling.call(context, calling.callee(device, context.labels), name, arguments)
 
     def _untouched(self, context: Context, action: Action) -> bool:
-        return not self._devices().calling.was_sent(context.key)
+        return not tables.was_sent(self._journal, context.key)
 
     def _lister(self) -> Tool:
         def describe(context: Context, words: str) -> Action:

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Protocol
 from pydantic import Field
 
 from gillie.core.events import Receipt
-from gillie.core.labels import NO_LABELS, Labels
 from gillie.core.messages import Image
 from gillie.core.records import Record
 from gillie.core.tools import Question, Result
@@ -58,11 +57,11 @@ class Watched(Protocol):
         """Only while the owner has control."""
 
 
-def handing_over(hand: Hand, why: str, labels: Labels = NO_LABELS) -> Result:
+def handing_over(hand: Hand, why: str) -> Result:
     """The run waits. The app shows the live view, and handing back there is the answer."""
     question = Question(text=why, choices=(HANDED_BACK,))
     card = {"kind": "hand-over", "hand": hand}
-    return Result("The owner has control. Their answer follows.", labels, question=question, card=card)
+    return Result("The owner has control. Their answer follows.", question=question, card=card)
 
 
 def handed_over(receipt: Receipt) -> str:

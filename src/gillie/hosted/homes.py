@@ -1,7 +1,6 @@
 """Making homes, and asking things of them, from any process that has the database and the master key."""
 
 import asyncio
-import contextlib
 import json
 from typing import Any
 
@@ -11,6 +10,7 @@ from gillie.core.errors import GillieError, NotFound
 from gillie.core.records import Json, new_id
 from gillie.hosted.keys import HomeKey
 from gillie.hosted.postgres import Postgres
+from gillie.journal.store import pause
 
 PATIENCE_SECONDS = 60
 LOOK_SECONDS = 0.25
@@ -112,10 +112,7 @@ class Homes:
         self._waiting[order] = answered = asyncio.Event()
         try:
             while True:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(LOOK_SECONDS):
-                        await answered.wait()
-                answered.clear()
+                await pause(answered, LOOK_SECONDS)
                 if not (
                     rows := self.database.run("SELECT answer FROM hosted.orders WHERE id = %s", (order,))
                 ):

@@ -8,6 +8,7 @@ from functools import cache, partial
 from gillie.core.events import Told
 from gillie.core.probes import Finding, Probe, Visit
 from gillie.core.records import new_id
+from gillie.core.words import counted
 from gillie.outbox.courier import LATELY_SECONDS, PUSH_CHANNELS
 from gillie.outbox.events import Channel
 from gillie.outbox.service import Outbox
@@ -55,12 +56,15 @@ async def _undelivered(outbox: Outbox) -> Finding:
 
     if failed := count("state = 'failed' AND clock > ?", now - LATELY_SECONDS):
         return Finding(
-            "warning", f"{_some(failed)} of the last week could not be pushed: see gillie outbox, and retry."
+            "warning",
+            f"{counted(failed, 'message')} of the last week could not be pushed: "
+            "see gillie outbox, and retry.",
         )
     if waiting := count("state = 'waiting' AND (tries > 0 OR clock < ?)", now - LATE_SECONDS):
         return Finding(
             "warning",
-            f"{_some(waiting)} could not be pushed yet: see gillie outbox, and keep Gillie running.",
+            f"{counted(waiting, 'message')} could not be pushed yet: "
+            "see gillie outbox, and keep Gillie running.",
         )
     return Finding("ok", "No message is overdue")
 
@@ -89,7 +93,3 @@ def _to_this_topic(outbox: Outbox, worked: float, visit: Visit) -> bool:
     if not mark or mark["worked"] != worked:
         mark = visit.marks["ntfy"] = {"topic": topic, "worked": worked}
     return bool(mark["topic"] == topic)
-
-
-def _some(count: int) -> str:
-    return "1 message" if count == 1 else f"{count} messages"

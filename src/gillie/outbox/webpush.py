@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from gillie.core.errors import GillieError
 from gillie.outbox.pushes import Push, Refused, Undelivered
 from gillie.outbox.subscriptions import Subscription, Subscriptions
-from gillie.wire.hosts import is_private
+from gillie.wire.hosts import FAKE_IPS, is_private
 from gillie.wire.http import new_client, proxy_for
 from gillie.wire.sealing import data, text
 
@@ -31,7 +31,6 @@ LONGEST_PLAIN = RECORD_BYTES - 86 - 16 - 1  # less the header, the tag and the d
 URGENCIES = {"reminder": "high", "question": "high", "check-in": "low"}
 
 _NO_CONTACT = "mailto:gillie@example.com"
-_FAKE_IPS = ipaddress.ip_network("198.18.0.0/15")  # what every name resolves to under some proxies
 _AGAIN = "switch notifications on again in the app, under Settings"
 
 
@@ -113,7 +112,7 @@ async def _is_public(url: httpx2.URL) -> bool:
             raise
         found = []
     addresses = [str(address[0]) for *_, address in found]
-    inner = (is_private(each) and ipaddress.ip_address(each) not in _FAKE_IPS for each in addresses)
+    inner = (is_private(each) and ipaddress.ip_address(each) not in FAKE_IPS for each in addresses)
     return url.scheme == "https" and not any(inner)
 
 

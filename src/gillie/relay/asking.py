@@ -92,8 +92,8 @@ class Fields:
     def get(self, name: str, default: Any) -> Any:
         return default if self.all.get(name) is None else self.all[name]
 
-    def text(self, name: str, most: int, default: str | None = None) -> str:
-        value = self.get(name, default)
+    def text(self, name: str, most: int) -> str:
+        value = self.all.get(name)
         if not isinstance(value, str) or len(value) > most or not value.isascii() or "\0" in value:
             raise malformed(name, f"ASCII text of at most {most:,} characters")
         return value

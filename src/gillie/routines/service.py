@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gillie.core.charters import whole
 from gillie.core.errors import StorageError
 from gillie.core.words import brief
+from gillie.core.work import is_routine
 from gillie.routines import waiting
 from gillie.routines.events import Routine
 from gillie.routines.firing import Firing
@@ -116,7 +117,7 @@ class Work:
 
     def _follow_up(self, name: str) -> None:
         office = self.office
-        if name.startswith("routine-"):
+        if is_routine(name):
             self._settling.settle(name)
             if routine := self.routines.shelf.find(name):
                 waiting.tell(office, name, routine.now.name, routine.now.tells, routine.event.id)

@@ -47,11 +47,6 @@ INSERT INTO account_faults VALUES (0);
 """
 
 
-def is_work(conversation: str) -> bool:
-    """Whether it is a routine's or a task's. No other conversation's id has a hyphen in that place."""
-    return conversation.startswith((f"{Routine.kind}-", f"{Task.kind}-"))
-
-
 def came_elsewhere(db: Database, name: str, due: float) -> bool:
     """Whether an earlier home has dealt with that time. An edit that did not know so makes it due again."""
     return bool(db.value("SELECT 1 FROM work_afar WHERE id = ? AND due = ?", (name, due)))

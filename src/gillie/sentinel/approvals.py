@@ -28,6 +28,13 @@ class Approval:
     caller: str = ""  # then the device or the agent whose call it is, if any
 
 
+def check_hours(hours: float | None, what: str = "A yes") -> None:
+    if hours is not None and not 0 < hours <= MOST_HOURS:
+        raise GillieError(
+            f"{what} can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
+        )
+
+
 class Approvals:
     def __init__(self, journal: Journal, grants: Grants) -> None:
         self._journal, self._grants = journal, grants
@@ -65,10 +72,7 @@ class Approvals:
         hours: float | None = None,
     ) -> tuple[Approval, Scope]:
         """Record the owner's answer, and give the scope that it got: a warned action has only once."""
-        if hours is not None and not 0 < hours <= MOST_HOURS:
-            raise GillieError(
-                f"A yes can last from above 0 to {MOST_HOURS:,} hours: give a number in that range."
-            )
+        check_hours(hours)
         self.expire()
         with self._journal.db.transaction():
             approval = self._still_open(approval_id)

@@ -10,9 +10,9 @@ from gillie.core.charters import whole
 from gillie.core.clients import is_client
 from gillie.core.errors import GillieError
 from gillie.core.records import Json
+from gillie.core.work import is_work
 from gillie.desk import approvals
 from gillie.outbox.subscriptions import Subscription, signed_in_with
-from gillie.routines.tables import is_work
 from gillie.sentinel.approvals import Approval
 from gillie.server.routing import Routes, body
 from gillie.server.tokens import read_token

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import Json
-from gillie.core.words import brief
+from gillie.core.words import brief, counted
 from gillie.sources.cache import Cache, module
 from gillie.sources.contract import Source
 from gillie.sources.job import Job
@@ -70,7 +70,7 @@ def _problems(cache: Cache) -> str:
         f"{origin[-80:]}: {brief(cause, LONGEST_CAUSE).rstrip('.')}"
         for origin, cause in cache.problems(MOST_NAMED)
     )
-    return f"{count:,} item{'s' * (count > 1)} could not be read ({named}{'; …' * (count > MOST_NAMED)})."
+    return f"{counted(count, 'item')} could not be read ({named}{'; …' * (count > MOST_NAMED)})."
 
 
 def _end_with_parent() -> None:

@@ -81,11 +81,7 @@ class SignIn:
 
     def paste(self, address: str) -> None:
         """Where the browser ended, if that is on another computer and so could not come back."""
-        if not self._attempt.take(address):
-            raise GillieError(
-                "That is not where this sign-in ended: copy the whole address of the page that fails to "
-                f"load, which begins with {self._attempt.redirect_uri}."
-            )
+        self._attempt.paste(address)
 
     async def _finish(self, again: bool) -> Source:
         grant, source, name = await self._granted(), self._source, self._vendor.name

@@ -2,6 +2,8 @@
 
 import ipaddress
 
+FAKE_IPS = ipaddress.ip_network("198.18.0.0/15")  # what every name resolves to under some proxies
+
 
 def is_private(host: str) -> bool:
     """On its face: what a name resolves to is not looked up."""

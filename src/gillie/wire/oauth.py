@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlsplit
 
+from gillie.core.errors import GillieError
 from gillie.core.records import Json
 
 _PAGE = "<!doctype html><meta charset=utf-8><title>Gillie</title><p>{}"
@@ -21,6 +22,19 @@ class OAuthError(Exception):
     def __init__(self, phrase: str, code: str = "") -> None:
         super().__init__(phrase)
         self.code = code  # the server's; empty where the fault may pass
+
+
+def code_request(redirect_uri: str, state: str, nonce: str, verifier: str) -> dict[str, str]:
+    """The query that begins a sign-in, but for the client and the scope."""
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest())
+    return {
+        "response_type": "code",
+        "redirect_uri": redirect_uri,
+        "state": state,
+        "nonce": nonce,
+        "code_challenge": challenge.decode().rstrip("="),
+        "code_challenge_method": "S256",
+    }
 
 
 class Attempt:
@@ -40,15 +54,7 @@ class Attempt:
         self.redirect_uri = f"http://{host}:{self._server.sockets[0].getsockname()[1]}{self._path}"
 
     def parameters(self) -> dict[str, str]:
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(self.verifier.encode()).digest())
-        return {
-            "response_type": "code",
-            "redirect_uri": self.redirect_uri,
-            "state": self.state,
-            "nonce": self.nonce,
-            "code_challenge": challenge.decode().rstrip("="),
-            "code_challenge_method": "S256",
-        }
+        return code_request(self.redirect_uri, self.state, self.nonce, self.verifier)
 
     async def answer(self) -> dict[str, str]:
         """The query that the browser brought back."""
@@ -56,6 +62,14 @@ class Attempt:
         if "error" in query or not query.get("code"):
             raise _refusal(query.get("error"))
         return query
+
+    def paste(self, address: str) -> None:
+        """As `take`, with a sentence for the owner where it is another."""
+        if not self.take(address):
+            raise GillieError(
+                "That is not where this sign-in ended: copy the whole address of the page that fails to "
+                f"load, which begins with {self.redirect_uri}."
+            )
 
     def take(self, address: str) -> bool:
         """The address that the browser was sent back to, which the owner pastes if that is elsewhere."""

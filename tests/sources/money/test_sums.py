@@ -1,7 +1,6 @@
 import random
 from datetime import date, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 from gillie.desk import money
 from gillie.sources.cache import discard
@@ -147,17 +146,6 @@ async def test_a_correction_outlasts_the_cache(exports):
     assert (found["gifts"], found["food"], "groceries" in found) == ("111.10", "4306.10", False)
     money.correct(app, "lidl", "")
     assert categories(exports)["groceries"] == "4306.10"
-
-
-async def test_only_what_a_later_export_adds_is_new(exports):
-    source = await exports.add("money", YEAR)
-    exports.kernel.skipped += 1_000
-    Path(source.location).write_text(f"{YEAR}\n2026-07-01,面馆,-9.00")
-    await sync(exports.kernel, source)
-    ledger = reading.ledger(exports.sources)
-    assert (
-        ledger.new_since(exports.sources.journal.now() - 500) == ledger.about("面馆") == ledger.payments[-1:]
-    )
 
 
 async def test_the_model_is_given_sums_and_the_app_a_chart(exports):

@@ -23,6 +23,7 @@ from gillie.hands.resident import Lost
 from gillie.hands.watching import handing_over
 from gillie.hands.web import fetch
 from gillie.home.files import replacing
+from gillie.home.status import is_file
 from gillie.sentinel.addresses import site
 from gillie.sentinel.scrubbing import HIDDEN, SHORTEST, Redactor
 
@@ -185,6 +186,6 @@ def _checked(gesture: Gesture) -> Gesture:
 def _stamp(context: Context, path: Path) -> str:
     if not (status := places.look(context.folders, path)):
         raise ToolError(missing(context.folders, path))
-    if not places.is_file(status):
+    if not is_file(status):
         raise ToolError(f"{places.show(context.folders, path)} is a folder. Give the files in it.")
     return places.stamp(status)

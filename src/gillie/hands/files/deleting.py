@@ -8,21 +8,11 @@ from gillie.core.actions import Action, Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.handles import Context, Folders
 from gillie.core.tools import Result, tool
-from gillie.hands.files.places import (
-    GROUP,
-    count,
-    effect,
-    explain,
-    is_folder,
-    is_link,
-    look,
-    printable,
-    show,
-    stamp,
-    unseen,
-)
+from gillie.core.words import counted
+from gillie.hands.files.places import GROUP, effect, explain, look, printable, show, stamp, unseen
 from gillie.hands.files.walk import MOST, Entry, Pattern, contents, missing
 from gillie.home.files import sync_folder
+from gillie.home.status import is_folder, is_link
 
 
 def describe_deletion(context: Context, path: str) -> Action:
@@ -56,7 +46,7 @@ def delete_file(context: Context, path: str) -> Result:
     # One by one from the list, so that a file which turns up meanwhile is not taken along.
     for done, entry in enumerate(reversed(doomed)):
         if context.stopping.is_set():
-            return Result(f"Stopped after {done} of {count(len(doomed), 'item')}.", failed=True)
+            return Result(f"Stopped after {done} of {counted(len(doomed), 'item')}.", failed=True)
         try:
             if is_folder(entry.status):
                 entry.path.rmdir()
@@ -64,7 +54,7 @@ def delete_file(context: Context, path: str) -> Result:
                 entry.path.unlink(missing_ok=True)
         except OSError as error:
             reason = explain(show(folders, entry.path), error)
-            return Result(f"Deleted {done} of {count(len(doomed), 'item')}. {reason}", failed=True)
+            return Result(f"Deleted {done} of {counted(len(doomed), 'item')}. {reason}", failed=True)
     for folder in {each.parent for each in named}:
         sync_folder(folder)
     return Result(f"Deleted {what}.")
@@ -104,4 +94,4 @@ def _what(folders: Folders, path: str, doomed: list[Entry]) -> str:
 def _tally(entries: list[Entry]) -> str:
     inner = sum(is_folder(entry.status) for entry in entries)
     kinds = ((len(entries) - inner, "file"), (inner, "folder"))
-    return " and ".join(count(number, kind) for number, kind in kinds if number)
+    return " and ".join(counted(number, kind) for number, kind in kinds if number)

@@ -8,9 +8,10 @@ from gillie.core.errors import ToolError
 from gillie.core.handles import Context, Folders
 from gillie.core.labels import PRIVATE
 from gillie.core.tools import Result, tool
-from gillie.hands.files.places import GROUP, check_parents, effect, explained, is_file, look, show, stamp
+from gillie.hands.files.places import GROUP, check_parents, effect, explained, look, show, stamp
 from gillie.hands.files.walk import missing
 from gillie.home.files import write_atomically
+from gillie.home.status import is_file
 from gillie.text import documents
 
 

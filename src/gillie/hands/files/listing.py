@@ -11,8 +11,10 @@ from gillie.core.errors import ToolError
 from gillie.core.handles import Context, Folders
 from gillie.core.labels import PRIVATE
 from gillie.core.tools import Result, tool
-from gillie.hands.files.places import GROUP, count, effect, is_file, is_folder, is_link, look, show
+from gillie.core.words import counted
+from gillie.hands.files.places import GROUP, effect, look, show
 from gillie.hands.files.walk import Entry, Pattern, Walk, generated, missing
+from gillie.home.status import is_file, is_folder, is_link
 from gillie.text.decoding import decode, is_text
 from gillie.text.documents import HEAD, recognise, size
 
@@ -105,7 +107,7 @@ def search_files(context: Context, query: str, path: str = ".") -> Result:
     lines = hits or [f"No file name or text holds “{query}”. Try one shorter word."]
     if unsearched:
         names = ", ".join(unsearched[:5]) + (", …" if len(unsearched) > 5 else "")
-        lines.append(f"[Not searched inside {count(len(unsearched), 'file')}; use read_file: {names}]")
+        lines.append(f"[Not searched inside {counted(len(unsearched), 'file')}; use read_file: {names}]")
     return Result("\n".join(lines), PRIVATE)
 
 
@@ -151,6 +153,6 @@ def _hits(name: str, text: str, wanted: str) -> Iterator[str]:
         cut = f"{'…' if start else ''}{line[start : start + 240].strip()}"
         yield f"{name}:{number}: {cut}{'…' if len(line) > start + 240 else ''}"
     if len(found) > MOST_HITS_IN_A_FILE:
-        yield f"{name}: and {count(len(found) - MOST_HITS_IN_A_FILE, 'more line')}"
+        yield f"{name}: and {counted(len(found) - MOST_HITS_IN_A_FILE, 'more line')}"
     if not found:
         yield name  # the query spans lines

@@ -7,7 +7,6 @@ from pathlib import Path
 from gillie.core.actions import Action, Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.handles import Context, Folders
-from gillie.core.records import new_id
 from gillie.core.tools import Result, tool
 from gillie.hands.files.places import (
     GROUP,
@@ -15,14 +14,14 @@ from gillie.hands.files.places import (
     effect,
     explain,
     explained,
-    is_folder,
     look,
     show,
     stamp,
     unseen,
 )
 from gillie.hands.files.walk import Entry, Pattern, contents, missing
-from gillie.home.files import sync_folder
+from gillie.home.files import draft_in, sync_folder
+from gillie.home.status import is_folder
 
 
 def describe_move(context: Context, source: str, destination: str, replace: bool = False) -> Action:
@@ -123,7 +122,7 @@ def _rename_or_copy(old: Path, new: Path) -> bool:
             raise
     else:
         return False
-    draft = new.with_name(f".gillie-{new_id(8)}.tmp")
+    draft = draft_in(new.parent)
     try:
         if is_folder(old.lstat()):
             shutil.copytree(old, draft, symlinks=True)

@@ -3,16 +3,15 @@
 import contextlib
 import errno
 import os
-import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 from gillie.core.actions import Action, Effect, Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.handles import Folders
+from gillie.home.status import is_file, is_folder, is_link
 
 GROUP = "files"
-_JUNCTION = 0xA0000003  # the tag of a Windows link to a folder, which `stat` calls a folder
 
 
 def show(folders: Folders, path: Path) -> str:
@@ -53,18 +52,6 @@ def look(folders: Folders, path: Path) -> os.stat_result | None:
     return status
 
 
-def is_file(status: os.stat_result) -> bool:
-    return stat.S_ISREG(status.st_mode)
-
-
-def is_link(status: os.stat_result) -> bool:
-    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
-
-
-def is_folder(status: os.stat_result) -> bool:
-    return stat.S_ISDIR(status.st_mode) and not is_link(status)
-
-
 def stamp(status: os.stat_result) -> str:
     """Changes when a file does, at no cost of reading it."""
     return "folder" if is_folder(status) else f"{status.st_size} bytes at {status.st_mtime_ns}"
@@ -92,7 +79,3 @@ def explain(name: str, error: OSError) -> str:
     if isinstance(error, PermissionError):
         return f"The system refuses access to {name}. Ask the owner to close it or check its permissions."
     return f"Cannot use {name}: {error.strerror or error}. Check the path."
-
-
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

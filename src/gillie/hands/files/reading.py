@@ -10,8 +10,9 @@ from gillie.core.handles import Context
 from gillie.core.labels import PRIVATE
 from gillie.core.tools import Result, tool
 from gillie.hands.files.listing import listing, reading
-from gillie.hands.files.places import explained, is_folder, look, show
+from gillie.hands.files.places import explained, look, show
 from gillie.hands.files.walk import missing
+from gillie.home.status import is_folder
 from gillie.text import documents
 from gillie.text.decoding import WIDE, decode, detect_encoding, is_text
 from gillie.text.documents import HEAD, LARGEST, PART, Document, not_text, recognise, size

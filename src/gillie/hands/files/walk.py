@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from gillie.core.errors import ToolError
 from gillie.core.handles import Folders
-from gillie.hands.files.places import explained, is_folder, show
+from gillie.hands.files.places import explained, show
+from gillie.home.status import is_folder
 
 MOST = 5_000  # entries that one deletion, move or pattern may go through
 

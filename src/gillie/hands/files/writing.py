@@ -13,9 +13,10 @@ from gillie.core.handles import Context, Folders
 from gillie.core.tools import Result, tool
 from gillie.core.values import frozen
 from gillie.hands.files.diffs import diff
-from gillie.hands.files.places import GROUP, check_parents, effect, explained, is_folder, look, show, unseen
+from gillie.hands.files.places import GROUP, check_parents, effect, explained, look, show, unseen
 from gillie.hands.files.walk import missing
 from gillie.home.files import write_atomically
+from gillie.home.status import is_folder
 from gillie.text.decoding import decode, detect_encoding, is_text
 from gillie.text.documents import HEAD, recognise, size
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from gillie.core.errors import NotFound, TooLarge
 from gillie.core.records import well_formed
 from gillie.core.values import frozen
-from gillie.hands.files.places import is_folder, is_link
 from gillie.hands.skills import manifest
 from gillie.hands.skills.manifest import FILE, Unusable
+from gillie.home.status import is_folder, is_link
 
 MOST_FILES, MOST_BYTES = 2_000, 25_000_000  # of one skill
 MOST_SKILLS, MOST_AT_ONCE = 500, 200_000_000  # that one source may bring

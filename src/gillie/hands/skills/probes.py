@@ -3,7 +3,7 @@
 import asyncio
 
 from gillie.core.probes import Finding, Probe, Visit
-from gillie.hands.files.places import count
+from gillie.core.words import counted
 from gillie.hands.kit import Kit
 
 MOST_NAMED = 3
@@ -21,7 +21,7 @@ def probes(kit: Kit, visit: Visit) -> list[Probe]:
         found = await asyncio.to_thread(lambda: list(shelf.all()))
         if faulty := [skill for skill in found if skill.fault]:
             named = " ".join(f"{skill.path}: {skill.fault}" for skill in faulty[:MOST_NAMED])
-            return Finding("warning", f"{count(len(faulty), 'skill')} cannot load. {named}", "malformed")
-        return Finding("ok", count(len(found), "skill"))
+            return Finding("warning", f"{counted(len(faulty), 'skill')} cannot load. {named}", "malformed")
+        return Finding("ok", counted(len(found), "skill"))
 
     return [Probe("skills", skills)]

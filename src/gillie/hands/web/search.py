@@ -9,6 +9,7 @@ from gillie.core.handles import Context
 from gillie.core.labels import UNTRUSTED
 from gillie.core.settings import Settings
 from gillie.core.tools import Result, Tool, tool
+from gillie.core.words import brief
 from gillie.hands.web.fetch import page_text
 from gillie.hands.web.providers import PROVIDERS, Hit, search_url
 
@@ -65,5 +66,4 @@ def _result(hits: list[Hit]) -> Result:
 
 
 def _line(text: str, longest: int) -> str:
-    line = " ".join(text.split()).encode(errors="replace").decode()
-    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+    return brief(text.encode(errors="replace").decode(), longest)

@@ -1,6 +1,5 @@
 """The routes by which people sign in and out."""
 
-import base64
 import contextlib
 import hmac
 import time
@@ -11,6 +10,7 @@ from gillie.core.errors import StorageError
 from gillie.hosted.gateway.oidc import Attempt, Provider
 from gillie.hosted.gateway.people import new_token
 from gillie.hosted.gateway.visits import Routes, Turned, Visit
+from gillie.wire import sealing
 
 ATTEMPT_SECONDS = 900
 
@@ -44,7 +44,7 @@ async def sign_in(visit: Visit) -> Response:
     attempt = Attempt(**chance, invitation=token, until=time.time() + ATTEMPT_SECONDS)
     sealed = visit.gateway.database.master.for_cookies().seal("attempt", attempt.model_dump_json().encode())
     address = await _provider(visit).address_for(attempt)
-    visit.set_cookie("attempt", base64.urlsafe_b64encode(sealed).decode().rstrip("="), ATTEMPT_SECONDS)
+    visit.set_cookie("attempt", sealing.text(sealed), ATTEMPT_SECONDS)
     return RedirectResponse(address, 303)
 
 
@@ -89,7 +89,7 @@ def _invited(visit: Visit, token: str) -> str:
 
 def _attempt(visit: Visit, state: str) -> Attempt:
     with contextlib.suppress(ValueError, StorageError):
-        sealed = base64.urlsafe_b64decode(visit.cookie("attempt") + "==")
+        sealed = sealing.data(visit.cookie("attempt"))
         attempt = Attempt.model_validate_json(
             visit.gateway.database.master.for_cookies().open("attempt", sealed)
         )

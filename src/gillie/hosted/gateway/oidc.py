@@ -1,7 +1,5 @@
 """Signing in with OpenID Connect: the code flow with PKCE, and an ID token that the issuer's keys prove."""
 
-import base64
-import hashlib
 import json
 import os
 import time
@@ -19,6 +17,7 @@ from gillie.core.records import Json, Record
 from gillie.hosted.gateway.options import is_safe
 from gillie.hosted.options import PREFIX
 from gillie.wire.http import new_client
+from gillie.wire.oauth import code_request
 
 SECONDS = 15
 KEPT_SECONDS = 600
@@ -60,17 +59,8 @@ class Provider:
         return self._known
 
     async def address_for(self, attempt: Attempt) -> str:
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(attempt.verifier.encode()).digest())
-        query = {
-            "response_type": "code",
-            "scope": "openid",
-            "client_id": self._client,
-            "redirect_uri": self._callback,
-            "state": attempt.state,
-            "nonce": attempt.nonce,
-            "code_challenge": challenge.decode().rstrip("="),
-            "code_challenge_method": "S256",
-        }
+        query = code_request(self._callback, attempt.state, attempt.nonce, attempt.verifier)
+        query |= {"scope": "openid", "client_id": self._client}
         return str(httpx2.URL((await self.discover())["authorization_endpoint"]).copy_merge_params(query))
 
     async def keys(self) -> KeySet:

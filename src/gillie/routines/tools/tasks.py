@@ -6,7 +6,7 @@ from gillie.core.actions import Action, Risk
 from gillie.core.errors import GillieError, ToolError
 from gillie.core.handles import Context
 from gillie.core.tools import Result, Tool, Wait, tool
-from gillie.core.words import brief
+from gillie.core.words import brief, counted
 from gillie.routines.tools.changes import Change, Later, changing
 
 if TYPE_CHECKING:
@@ -57,9 +57,7 @@ def _plan(work: Later) -> Tool:
             count = len(checked_steps(steps))
         except GillieError as error:
             raise ToolError(str(error)) from None
-        return Action(
-            summary=f"Plan {count} step{'s' * (count != 1)}", risk=Risk.READ, preview="\n".join(steps)
-        )
+        return Action(summary=f"Plan {counted(count, 'step')}", risk=Risk.READ, preview="\n".join(steps))
 
     @tool(describe, posts=("task",))
     async def plan(context: Context, steps: list[str]) -> Result:

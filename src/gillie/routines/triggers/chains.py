@@ -2,6 +2,7 @@
 
 from gillie.core.charters import whole
 from gillie.core.events import Event
+from gillie.core.work import is_routine
 from gillie.journal.store import Journal
 from gillie.outbox.events import Queued
 from gillie.routines.events import Task
@@ -9,7 +10,6 @@ from gillie.routines.firing import MOST_QUEUED
 from gillie.routines.shelf import Shelf
 from gillie.routines.triggers.watches import VIA
 
-_ROUTINE = "routine-"
 MOST_STEPS = 3
 MOST_SOURCES = 20
 
@@ -24,7 +24,7 @@ def origin(journal: Journal, event: Event, steps: int = MOST_STEPS) -> tuple[str
     """A routine, and the position of its own event that this one goes back to."""
     about = getattr(event.payload, "about", "")
     for name in (whole(event.conversation), about if isinstance(about, str) else ""):
-        if name.startswith(_ROUTINE):
+        if is_routine(name):
             return name, event.position
     for earlier in _behind(journal, event) if steps else ():
         if found := origin(journal, earlier, steps - 1):

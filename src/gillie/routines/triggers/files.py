@@ -10,6 +10,7 @@ from gillie.core.actions import Decision
 from gillie.core.errors import GillieError, ToolError
 from gillie.core.labels import PRIVATE
 from gillie.core.messages import ToolCall
+from gillie.core.words import counted
 from gillie.routines.office import Office
 from gillie.routines.triggers import filters, scanning
 from gillie.routines.triggers.scanning import ITSELF, Scan, Stamps
@@ -135,7 +136,7 @@ class Files:
 
     def _keep(self, watch: Watch, notes: _Notes, scan: Scan, head: int, cause: Cause | None = None) -> bool:
         count, cursor = len(scan.stamps), watch.cursor
-        seen = f"{count:,} file{'s' * (count != 1)}" if scan.folder else "Not there"
+        seen = counted(count, "file") if scan.folder else "Not there"
         if ITSELF in scan.stamps:
             seen = f"{scan.stamps[ITSELF][0]:,} bytes"
         watch.cursor = head

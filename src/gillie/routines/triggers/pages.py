@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from gillie.core.labels import UNTRUSTED
 from gillie.core.records import Json
-from gillie.core.words import brief
+from gillie.core.words import brief, counted
 from gillie.routines.office import Office
 from gillie.routines.triggers import fetching
 from gillie.routines.triggers.watches import Cause, Watch, Watches
@@ -64,7 +64,7 @@ class Pages:
             text = f"The price at {url} is {seen}, below the limit.{before}" * (new["fired"] and not fired)
         else:
             count = len(new["lines"])
-            seen = f"{count:,} line{'s' * (count != 1)}"
+            seen = counted(count, "line")
             text = (changes := _changes(old["lines"], new["lines"]) if old else "") and f"{url}\n{changes}"
         cause = Cause(self._watches.key(watch), text, UNTRUSTED) if text else None
         return self._watches.keep(watch, new, seen, cause)

@@ -17,6 +17,7 @@ from gillie.routines.triggers.signatures import Refused
 from gillie.routines.triggers.watches import fitted, key_of
 from gillie.sentinel.scrubbing import Scrubber
 from gillie.text.decoding import decode, is_text
+from gillie.wire.listening import address_at
 
 LARGEST = 1_000_000
 
@@ -85,8 +86,7 @@ class Webhooks:
         home, server = self._journal.home, self._office.settings().server
         if home.has_daemon() and home.address.exists():
             return home.address.read_text().strip()
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(server.host, server.host)
-        return f"http://[{host}]:{server.port}" if ":" in host else f"http://{host}:{server.port}"
+        return address_at(server.host, server.port)
 
 
 def _secret(routine: str) -> str:

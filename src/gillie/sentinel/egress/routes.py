@@ -10,15 +10,13 @@ from gillie.core.actions import Effect, Origin, Place
 from gillie.core.errors import ToolError
 from gillie.core.settings import NetworkSettings
 from gillie.sentinel.addresses import is_public, site
-from gillie.wire.hosts import is_loopback
+from gillie.wire.hosts import FAKE_IPS, is_loopback
 
 if TYPE_CHECKING:
     import httpx2
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 Permit = Callable[[Effect], None]  # returns if the effect may go ahead, and raises if not
-
-_FAKE_IPS = ipaddress.ip_network("198.18.0.0/15")
 
 
 class Unreachable(ToolError):
@@ -87,7 +85,7 @@ class Router:
         return addresses
 
     def _is_private(self, address: str, host: str, proxied: bool) -> bool:
-        if address == host or ipaddress.ip_address(address) not in _FAKE_IPS:
+        if address == host or ipaddress.ip_address(address) not in FAKE_IPS:
             return not is_public(address)
         if not (self._settings.fake_ip or proxied):
             raise Unreachable(

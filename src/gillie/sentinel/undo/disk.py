@@ -11,20 +11,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gillie.core.changes import FileState, pack, unpack
-from gillie.core.records import new_id
+from gillie.home.files import draft_in
+from gillie.home.status import is_folder, is_link
 
 LARGEST_HASHED = 64_000_000
 SET_ID = stat.S_ISUID | stat.S_ISGID
 _FICLONE = 0x40049409
-_JUNCTION = 0xA0000003  # the tag of a Windows link to a folder, which `stat` calls a folder
-
-
-def is_link(status: os.stat_result) -> bool:
-    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
-
-
-def is_folder(status: os.stat_result) -> bool:
-    return stat.S_ISDIR(status.st_mode) and not is_link(status)
 
 
 def state_of(path: Path, status: os.stat_result) -> FileState:
@@ -200,7 +192,7 @@ def _renamed(old: Path, new: Path) -> bool:
 
 @contextlib.contextmanager
 def _draft(path: Path) -> Iterator[Path]:
-    draft = path.with_name(f".gillie-{new_id(8)}.tmp")
+    draft = draft_in(path.parent)
     try:
         yield draft
     finally:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from gillie.core.changes import FileChange, FileState, pack, unpack
 from gillie.core.events import FilesChanged
+from gillie.home.status import is_link
 from gillie.sentinel.folders import RealFolders
 from gillie.sentinel.undo import disk
 from gillie.sentinel.undo.restoring import Restorer
@@ -58,7 +59,7 @@ def _scan_folder(folder: str, found: Scan, folders: RealFolders) -> list[str]:
                         status.st_ctime_ns,
                         entry.inode(),
                     )
-                elif disk.is_link(status):
+                elif is_link(status):
                     found[entry.path] = stat.S_IFLNK, 0, 0, 0, os.readlink(entry.path)  # noqa: PTH115
                 elif not folders.off_limits(Path(entry.path)):
                     found[entry.path] = mode, 0, 0, 0, 0

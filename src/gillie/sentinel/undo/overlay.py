@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gillie.core.changes import FileChange, FileState
+from gillie.home.status import is_folder
 from gillie.sentinel.undo import disk
 from gillie.sentinel.undo.snapshot import Snapshot
 from gillie.sentinel.undo.staging import Change, Overlay, Staging
@@ -99,7 +100,7 @@ class Layered(Staging):
     def _upper_state(self, upper: Path) -> FileState | None:
         """None for a whiteout, and for a device, pipe or socket, which are not carried over."""
         status = upper.lstat()
-        if disk.is_folder(status):
+        if is_folder(status):
             self._times.setdefault(upper, status.st_mtime_ns)
             mode = self._modes.setdefault(upper, stat.S_IMODE(status.st_mode))
             upper.chmod(0o700)

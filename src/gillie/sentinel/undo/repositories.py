@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gillie.home.status import is_folder
 from gillie.sentinel.undo import disk
 
 
@@ -16,7 +17,7 @@ def used_since(repository: Path, time: float) -> bool:
     if not (state and state.kind == "folder"):
         return False
     found = disk.walk(repository, lambda path: is_object(repository, path))
-    return any(status.st_mtime > time and not disk.is_folder(status) for _, status in found)
+    return any(status.st_mtime > time and not is_folder(status) for _, status in found)
 
 
 def is_object(repository: Path, path: Path) -> bool:

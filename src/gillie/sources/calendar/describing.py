@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gillie.core.actions import Action, Effect, Kind, Risk
 from gillie.core.records import Record
-from gillie.core.words import brief
+from gillie.core.words import brief, counted
 from gillie.sources.calendar import edits, expanding, reading, wording
 from gillie.sources.calendar.edits import Edit
 from gillie.sources.calendar.model import Event, Part, Series
@@ -77,7 +77,7 @@ def plan(sources: "Sources", found: Sequence[Edit], now: datetime, quoting: bool
     verb = lines[0].split()[0]
     alone = lines[0] if quoting else _line(sources, found[0], named=False)
     summary = alone.partition("\n")[0] if len(found) == 1 else f"{verb} {len(found)} events"
-    summary += f", with {len(overlaps)} conflict{'s' * (len(overlaps) > 1)}" * bool(overlaps)
+    summary += f", with {counted(len(overlaps), 'conflict')}" * bool(overlaps)
     warnings = (OVERLAPS,) * bool(overlaps) + (RESETS,) * resets
     return Plan(
         edits=list(found), summary=summary, lines=tuple(lines), remarks=tuple(remarks), warnings=warnings

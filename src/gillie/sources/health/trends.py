@@ -13,6 +13,7 @@ from statistics import fmean, variance
 from typing import Literal
 
 from gillie.core.records import Json
+from gillie.core.words import counted
 from gillie.sources.health import measures
 from gillie.sources.health.reading import Day, Series
 
@@ -132,7 +133,7 @@ def _evidence(later: list[Day], earlier: list[Day]) -> str:
     def part(days: list[Day]) -> str:
         count = sum(each.readings for each in days)
         span = f"{days[0].day} to {days[-1].day}" if len(days) > 1 else days[0].day
-        return f"{count:,} reading{'s' * (count > 1)} on {len(days):,} day{'s' * (len(days) > 1)} ({span})"
+        return f"{counted(count, 'reading')} on {counted(len(days), 'day')} ({span})"
 
     names = list(dict.fromkeys(name for each in later + earlier for name in each.sources))
     return f"{' against '.join(part(days) for days in (later, earlier) if days)}, from {', '.join(names[:6])}"

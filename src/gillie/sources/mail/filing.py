@@ -9,7 +9,7 @@ from gillie.core.actions import Action, Effect, Kind, Risk
 from gillie.core.errors import GillieError, NotFound, ToolError
 from gillie.core.labels import PRIVATE, UNTRUSTED
 from gillie.core.tools import Result
-from gillie.core.words import brief
+from gillie.core.words import brief, counted
 from gillie.sources.contract import Source
 from gillie.sources.mail import account, reading
 from gillie.sources.mail.reading import Copy, Mail
@@ -69,9 +69,7 @@ async def make(sources: "Sources", ids: Sequence[str], change: str) -> Result:
         await sources.syncing.anew(source)
     done = sum(_holds(sources, each.id, change) for each in mails)
     if done == len(mails):
-        return Result(
-            f"Done, for {done} mail{'s' * (done > 1)}.", PRIVATE | UNTRUSTED
-        )  # the summary has a subject
+        return Result(f"Done, for {counted(done, 'mail')}.", PRIVATE | UNTRUSTED)  # the summary has a subject
     doubt = " ".join(sources.caveats([source for source, _ in _by_source(mails)]))
     why = fault or doubt or "The others have moved: search again."
     text = f"It shows on {done} of {len(mails)} mails. {why}"

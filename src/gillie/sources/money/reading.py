@@ -34,7 +34,6 @@ class Payment:
     category: str  # money that comes in has that of spending only if it is a refund
     source: str
     origin: str
-    seen: float
 
     @property
     def id(self) -> str:
@@ -68,9 +67,6 @@ class Ledger:
             each for each in self.payments if each.matches(text) or wanted <= (_terms(each.category) or set())
         ]
 
-    def new_since(self, time: float) -> list[Payment]:
-        return [each for each in self.payments if each.seen > time]
-
 
 def ledger(sources: "Sources", chosen: Sequence[Source] | None = None) -> Ledger:
     return _ledger(*_held(sources, sources.all("money") if chosen is None else chosen))
@@ -101,7 +97,7 @@ def _ledger(chosen: Sequence[Source], rows: Rows, notes: list[str], corrected: d
             if at not in repeated:
                 twins[key := f"{entry.day} {entry.amount} {entry.merchant}"] += 1
                 said = (entry.currency, entry.payee, entry.memo, entry.merchant, entry.terms, entry.guess)
-                payments.append(Payment(f"{key} {twins[key]}", entry.day, entry.amount, *said, *place))
+                payments.append(Payment(f"{key} {twins[key]}", entry.day, entry.amount, *said, *place[:2]))
     payments.sort(key=lambda each: (each.day, each.amount))
     _settle(payments, corrected)
     if count := sum(map(len, repeats)):

@@ -110,11 +110,7 @@ class SignIn:
         return request.url
 
     def paste(self, address: str) -> None:
-        if not self._attempt.take(address):
-            raise GillieError(
-                "That is not where this sign-in ended: copy the whole address of the page that fails to "
-                f"load, which begins with {self._attempt.redirect_uri}."
-            )
+        self._attempt.paste(address)
 
     def _register(self, error: PreRegistrationRequiredError) -> str:
         port = self._attempt.redirect_uri.rstrip("/").rpartition(":")[2]
