@@ -1,6 +1,5 @@
 """HTTP for adapters. A fault says whether the request can have arrived, and never quotes an address."""
 
-import json
 import logging
 import re
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ import httpx2
 
 from gillie.channels.contract import NotSent, Refused, Unknown
 from gillie.core.errors import GillieError
-from gillie.core.records import Json
+from gillie.core.records import Json, as_object
 from gillie.wire.hosts import is_loopback
 from gillie.wire.http import new_client
 
@@ -29,12 +28,7 @@ class Answer(NamedTuple):
     body: bytes
 
     def json(self) -> Json | None:
-        """None unless it is an object. A proxy's or a hotel's page is not."""
-        try:
-            value = json.loads(self.body)
-        except (ValueError, RecursionError):
-            return None
-        return value if isinstance(value, dict) else None
+        return as_object(self.body)
 
 
 def service_address(text: str) -> str:

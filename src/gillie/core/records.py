@@ -30,6 +30,15 @@ def as_id(data: bytes) -> str:
     return "".join(_ALPHABET[byte % 32] for byte in data)
 
 
+def as_object(content: str | bytes) -> Json | None:
+    """None unless it is a JSON object. A proxy's or a hotel's page is not."""
+    try:
+        value = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
 def objects_in(text: str) -> Iterator[Json]:
     """A model's flat JSON objects, wherever they stand: in a list, in a fence, or amid prose."""
     for found in re.finditer(r"\{[^{}]*\}", text):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import httpx2
 
+from gillie.core.records import as_object
 from gillie.outbox.pushes import Push, Refused, Undelivered
 from gillie.wire.hosts import is_loopback
 from gillie.wire.http import new_client
@@ -77,11 +78,8 @@ async def _post(url: str, headers: dict[str, str], body: bytes) -> tuple[int, by
 
 def _acknowledges(answer: bytes, topic: str) -> bool:
     """A hotel's sign-in page says 200 too."""
-    try:
-        stored = json.loads(answer)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(stored, dict) and stored.get("event") == "message" and stored.get("topic") == topic
+    stored = as_object(answer) or {}
+    return stored.get("event") == "message" and stored.get("topic") == topic
 
 
 def _explain(status: int, server: str, signed_in: bool) -> Undelivered:

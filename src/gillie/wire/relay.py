@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
 
 import httpx2
 
 from gillie.core.errors import GillieError
-from gillie.core.records import Json
+from gillie.core.records import Json, as_object
 from gillie.wire import sealing
 from gillie.wire.http import new_client
 
@@ -66,18 +65,10 @@ class Relay:
                 f"The relay at {self.url} cannot be reached ({str(error) or type(error).__name__}): "
                 "check its address and this computer's network."
             ) from None
-        answer = _object(response.content)
+        answer = as_object(response.content)
         if answer is None or (response.status_code != 200 and "code" not in answer):
             raise Unreachable(
                 f"{self.url} does not answer as a Gillie relay does (HTTP {response.status_code}): "
                 "check its address, and that the relay runs."
             )
         return response.status_code, answer
-
-
-def _object(content: bytes) -> Json | None:
-    try:
-        answer: Any = json.loads(content)
-    except (ValueError, RecursionError):
-        return None
-    return answer if isinstance(answer, dict) else None
