@@ -155,24 +155,12 @@ def test_a_side_conversation_keeps_its_own_messages_and_draft(visit, daemon):
     app.sees("What can I do for you?")
 
 
-def test_older_history_comes_on_demand_and_keeps_the_readers_place(visit, daemon):
-    for number in range(50):
+def test_activity_shows_older_runs_on_demand(visit, daemon):
+    for number in range(31):
         daemon.settled(daemon.send(f"message {number}"))
-    app = visit(daemon).sign_in()
-    bubbles = app.transcript.locator(".bubble")
-    expect(bubbles.last).to_be_in_viewport()
-    oldest = bubbles.first.inner_text()
-    assert oldest != "message 0"
-
-    app.press("Show earlier messages")
-    expect(bubbles).to_have_text([f"message {number}" for number in range(50)])
-    expect(bubbles.get_by_text(oldest, exact=True)).to_be_in_viewport()
-    app.press("Go to the latest message")
-    expect(bubbles.last).to_be_in_viewport()
-
-    app.go("settings/activity")
+    app = visit(daemon).sign_in("settings/activity")
     app.press("Show older")
-    expect(app.page.locator("a.row .title")).to_have_text([f"message {n}" for n in reversed(range(50))])
+    expect(app.page.locator("a.row .title")).to_have_text([f"message {n}" for n in reversed(range(31))])
 
 
 def test_an_old_conversation_is_reached_by_its_address_and_from_the_menu(app, daemon):

@@ -5,17 +5,18 @@ import { offline } from "../state/connection.ts";
 import { agentName, approvals, asksAcross, paused } from "../state/daemon.ts";
 import { nameOfSeat } from "../state/devices.ts";
 import { attach } from "../state/drafts.ts";
-import { useLoad, useTask } from "../state/hooks.ts";
+import { useLoad } from "../state/hooks.ts";
 import { whole } from "../state/ids.ts";
 import { readNews, unread } from "../state/news.ts";
 import { outgoing } from "../state/outbox.ts";
 import { loadHistory, timelineOf } from "../state/timeline.ts";
 import { Icon } from "../ui/Icon.tsx";
-import { Await, Problem } from "../ui/Note.tsx";
+import { Await } from "../ui/Note.tsx";
 import { ReadsAloud } from "../voice/Listen.tsx";
 import { Afar } from "./Afar.tsx";
 import { Announcer } from "./Announcer.tsx";
 import { Composer } from "./Composer.tsx";
+import { Earlier } from "./Earlier.tsx";
 import { ownStanding, type Standing } from "./entries.ts";
 import { LiveReply, OwnerMessage } from "./Messages.tsx";
 import { useFollowing } from "./scroll.ts";
@@ -26,9 +27,7 @@ import { Welcome } from "./Welcome.tsx";
 export function Chat({ conversation }: { conversation: string }) {
   const timeline = timelineOf(conversation);
   const events = timeline.events.value;
-  const history = useLoad(async () =>
-    timeline.loaded.value || await loadHistory(conversation).then(() => true)
-  );
+  const history = useLoad(() => loadHistory(conversation));
   const standing = useMemo(() => ownStanding(events), [events]);
   const view = useFollowing();
   const [dropping, setDropping] = useState(false);
@@ -36,7 +35,7 @@ export function Chat({ conversation }: { conversation: string }) {
   const pending = unrecorded(conversation, events);
   useEffect(() => void (pending.length && view.toEnd()), [pending.at(-1)?.key]);
   useEffect(() => readNews(conversation), [unread.value]);
-  const blank = !pending.length && !asksAcross(conversation).length &&
+  const blank = !pending.length && !timeline.more.value && !asksAcross(conversation).length &&
     !events.some(({ type }) => type === "told" || type === "run.started");
 
   function onDrop(event: DragEvent) {
@@ -57,12 +56,12 @@ export function Chat({ conversation }: { conversation: string }) {
     >
       <div class="scroller" ref={view.scroller} tabIndex={0} onScroll={view.onScroll} onClick={view.onClick}>
         <section class="transcript" aria-label={t().chat.transcript}>
-          {timeline.more.value && <Earlier conversation={conversation} onLoaded={view.keepPlace} />}
+          <Earlier conversation={conversation} />
           <Await of={history}>
             {() => (
               <>
                 {blank && <Welcome conversation={conversation} />}
-                <Transcript conversation={conversation} events={events} standing={standing} />
+                <Transcript conversation={conversation} events={events} ended={standing.ended} />
               </>
             )}
           </Await>
@@ -110,17 +109,6 @@ const partsAsking = (conversation: string) =>
 function unrecorded(conversation: string, events: JournalEvent[]) {
   return outgoing(conversation)
     .filter(({ key }) => !events.some((event) => event.type === "owner.message" && event.data?.key === key));
-}
-
-function Earlier({ conversation, onLoaded }: { conversation: string; onLoaded(): void }) {
-  const task = useTask();
-  const load = () => task.run(() => loadHistory(conversation, onLoaded));
-  return (
-    <div class="earlier">
-      <button type="button" class="small" disabled={task.busy} onClick={load}>{t().chat.earlier}</button>
-      <Problem text={task.error} />
-    </div>
-  );
 }
 
 /** On its own, so that a token redraws this and not the whole conversation. */

@@ -20,8 +20,8 @@ import { titleOf } from "./words.ts";
 
 export function Delegation({ call, run }: { call: Call; run: string }) {
   const conversation = `${call.conversation}.${call.ref}`;
-  const { events, loaded } = timelineOf(conversation);
-  const history = useLoad(async () => loaded.value || await loadHistory(conversation).then(() => true));
+  const { events } = timelineOf(conversation);
+  const history = useLoad(() => loadHistory(conversation));
   const entries = useMemo(() => entriesOf(events.value), [events.value]);
   const asking = entries.flatMap(({ call }) => call?.approval && stateOf(call) === "waiting" ? [call] : []);
   const { status } = standingOf(events.value);

@@ -6,7 +6,7 @@ import { moment } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { deviceName, onDevice } from "../state/devices.ts";
 import { send } from "../state/outbox.ts";
-import { erasures } from "../state/timeline.ts";
+import { erasures, timelineOf } from "../state/timeline.ts";
 import { changesByRun } from "../undo/history.ts";
 import { Undo } from "../undo/Undo.tsx";
 import { Listen } from "../voice/Listen.tsx";
@@ -16,7 +16,7 @@ import { type Call, stateOf } from "./calls.ts";
 import { Delegation } from "./Delegation.tsx";
 import { HandOver } from "./HandOver.tsx";
 import { fileName, OwnerMessage, QuestionCard, Reply } from "./Messages.tsx";
-import { entriesOf, type Entry, isWordless, type Standing, withoutRepeats } from "./entries.ts";
+import { entriesOf, type Entry, isWordless, withoutRepeats } from "./entries.ts";
 import { Notice } from "./Notice.tsx";
 import { Surfaced } from "./Recollections.tsx";
 import { Sending } from "./Sending.tsx";
@@ -30,16 +30,15 @@ const A_WHILE_MS = 30 * 60_000;
 interface Props {
   conversation: string;
   events: JournalEvent[];
-  standing: Standing;
+  /** The end of the last run, which may be tried again. */
+  ended?: JournalEvent;
 }
 
-export function Transcript({ conversation, events, standing }: Props) {
+export function Transcript({ conversation, events, ended }: Props) {
   const entries = useMemo(() => entriesOf(withoutRepeats(events)), [events]);
   const changed = useMemo(() => changesByRun(events), [events]);
   const lastMessage = entries.findLastIndex((entry) => !entry.call && entry.event.type === "owner.message");
-  const lastTold = new Map(
-    events.flatMap((event) => event.type === "told" ? [[event.data?.about, event] as const] : []),
-  );
+  const { lastTold } = timelineOf(conversation);
   let lastTime = 0, lastDevice = "";
 
   /** Above each message that was written elsewhere, and wherever runs of two devices take turns. */
@@ -118,10 +117,10 @@ export function Transcript({ conversation, events, standing }: Props) {
               <Told
                 {...entry.event.data}
                 time={entry.event.time}
-                latest={lastTold.get(entry.event.data.about) === entry.event}
+                latest={lastTold.value.get(entry.event.data.about) === entry.event.id}
               />
             )
-            : showEvent(entry.event, entry.event === standing.ended)}
+            : showEvent(entry.event, entry.event === ended)}
           {!entry.call && undoAfter(entry.event)}
         </Fragment>
       ))}

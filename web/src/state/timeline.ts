@@ -1,6 +1,6 @@
 // Each open conversation's events, and the reply that is on its way.
 
-import { signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { api, url } from "../api/client.ts";
 import type { Delta, Fault, JournalEvent } from "../api/events.ts";
 import type { History } from "../api/types.ts";
@@ -16,6 +16,8 @@ export interface Live {
 const SILENCE: Live = { text: "", reasoning: "", status: "" };
 
 const FLOOD = 1000, AFTER_FLOOD = 200;
+/** Few enough events to be drawn between two frames. */
+const EARLIER_PAGE = 40;
 
 const speaking = new Set<string>();
 const followed = new Set<string>();
@@ -25,45 +27,105 @@ const erased = new Set<string>();
 /** Counts erasures, for whatever else holds a copy of the journal's words. */
 export const erasures = signal(0);
 
-export const timelineOf = table(() => ({
-  events: signal<JournalEvent[]>([]),
-  live: signal(SILENCE),
-  fault: signal(""),
-  loaded: signal(false),
-  more: signal(false),
-  /** Where the last page of history began. */
-  start: undefined as number | undefined,
-  /** How many events other devices have added since it was last cut. */
-  flood: 0,
-}));
+/** Whole runs from before the latest page. They are kept apart, so that nothing costs more for there being many. */
+export interface Page {
+  start: number;
+  events: JournalEvent[];
+  runs: Set<string>;
+  more: boolean;
+}
+
+export const timelineOf = table(() => {
+  const events = signal<JournalEvent[]>([]), earlier = signal<Page[]>([]);
+  return {
+    /** The latest page, and all that has come since. */
+    events,
+    earlier,
+    lastTold: computed(() => lastTold([...earlier.value.map((page) => page.events), events.value])),
+    live: signal(SILENCE),
+    fault: signal(""),
+    loaded: signal(false),
+    more: signal(false),
+    /** Where the latest page begins. */
+    start: 0,
+    /** How many events other devices have added since it was last cut. */
+    flood: 0,
+  };
+});
+
+/** The id of the last message about each thing. */
+function lastTold(pages: JournalEvent[][]): Map<string | undefined, string> {
+  const ids = new Map<string | undefined, string>();
+  for (const events of pages) {
+    for (const event of events) if (event.type === "told") ids.set(event.data?.about, event.id);
+  }
+  return ids;
+}
 
 /** History and the stream overlap, so events are joined by their position. */
-function merge(conversation: string, arrived: JournalEvent[]): void {
-  const { events } = timelineOf(conversation);
-  const byPosition = new Map([...arrived, ...events.value].map((event) => [event.position, event]));
-  events.value = [...byPosition.values()].sort((a, b) => a.position - b.position)
+function joined(known: JournalEvent[], arrived: JournalEvent[]): JournalEvent[] {
+  const byPosition = new Map([...arrived, ...known].map((event) => [event.position, event]));
+  return [...byPosition.values()].sort((a, b) => a.position - b.position)
     .map((event) => erased.has(event.id) ? { ...event, data: null, withheld: false } : event);
 }
 
+function merge(conversation: string, arrived: JournalEvent[]): void {
+  const { events } = timelineOf(conversation);
+  events.value = joined(events.value, arrived);
+}
+
+/** An undo, say, comes long after its run. What Gillie says unasked stands at its own time. */
+const belongsTo = ({ runs }: Pick<Page, "runs">, event: JournalEvent) =>
+  runs.has(event.run) && event.type !== "told";
+
 export function erase(ids: string[]): void {
   for (const id of ids) erased.add(id);
-  for (const conversation of followed) merge(conversation, []);
+  for (const conversation of followed) {
+    const { earlier } = timelineOf(conversation);
+    earlier.value = earlier.value.map((page) => ({ ...page, events: joined(page.events, []) }));
+    merge(conversation, []);
+  }
   erasures.value++;
 }
 
-/** The newest page at first, and from then on the one before. */
-export async function loadHistory(conversation: string, beforeShowing?: () => void): Promise<void> {
+/** The latest page, unless it is there already. */
+export async function loadHistory(conversation: string): Promise<true> {
   const timeline = timelineOf(conversation);
+  if (timeline.loaded.value) return true;
   followed.add(conversation);
-  const before = timeline.start === undefined ? "" : url`?before=${timeline.start}`;
-  const page = await api.get<History>(
-    url`conversations/${conversation}/events` + before,
-  );
-  beforeShowing?.();
+  const page = await api.get<History>(url`conversations/${conversation}/events`);
   merge(conversation, page.events);
-  timeline.start = page.events[0]?.position ?? timeline.start;
+  timeline.start = page.events[0]?.position ?? 0;
   timeline.more.value = page.more;
-  timeline.loaded.value = true;
+  return timeline.loaded.value = true;
+}
+
+export async function loadEarlier(conversation: string): Promise<void> {
+  const timeline = timelineOf(conversation), { earlier, events } = timeline;
+  const oldest = () => earlier.value[0]?.start ?? timeline.start, before = oldest();
+  const page = await api.get<History>(
+    url`conversations/${conversation}/events?before=${before}&limit=${EARLIER_PAGE}`,
+  );
+  if (oldest() !== before) return; // it was asked for twice, or the pages have been dropped
+  const runs = new Set(page.events.filter(({ type }) => type === "run.started").map(({ run }) => run));
+  const late = events.value.filter((event) => belongsTo({ runs }, event));
+  const start = page.events[0]?.position ?? 0;
+  batch(() => {
+    if (late.length) events.value = events.value.filter((event) => !late.includes(event));
+    earlier.value = [{ start, runs, events: joined(late, page.events), more: page.more }, ...earlier.value];
+  });
+}
+
+export function dropEarlier(conversation: string): void {
+  timelineOf(conversation).earlier.value = [];
+}
+
+/** Whether an earlier page has taken it. */
+function addToEarlier(event: JournalEvent): boolean {
+  const { earlier } = timelineOf(event.conversation);
+  const index = earlier.value.findIndex((page) => belongsTo(page, event)), page = earlier.value[index];
+  if (page) earlier.value = earlier.value.with(index, { ...page, events: joined(page.events, [event]) });
+  return !!page;
 }
 
 export function addEvent(event: JournalEvent): void {
@@ -71,12 +133,12 @@ export function addEvent(event: JournalEvent): void {
   const timeline = timelineOf(event.conversation);
   if (event.type === "model.replied" || event.type === "run.ended") timeline.live.value = SILENCE;
   timeline.fault.value = "";
-  if (followed.has(event.conversation)) merge(event.conversation, [event]);
+  if (followed.has(event.conversation) && !addToEarlier(event)) merge(event.conversation, [event]);
 }
 
 /** It says nothing of this device's reply. Catching up may bring years, of which the page keeps the end. */
 function addFromAfar(event: JournalEvent): void {
-  if (!followed.has(event.conversation)) return;
+  if (!followed.has(event.conversation) || addToEarlier(event)) return;
   const timeline = timelineOf(event.conversation), known = timeline.events.value;
   if (event.position > (known.at(-1)?.position ?? 0)) timeline.events.value = [...known, event];
   else merge(event.conversation, [event]);
@@ -89,6 +151,7 @@ function addFromAfar(event: JournalEvent): void {
   );
   if (cut <= 0) return;
   timeline.events.value = events.slice(cut);
+  dropEarlier(event.conversation);
   dropAcknowledged(); // its event may be among those
   timeline.start = events[cut]!.position;
   timeline.more.value = true;

@@ -27,9 +27,7 @@ interface Props {
 
 export function Delivery({ run, conversation, closed, onEdit, onClose }: Props) {
   const words = w().reply, timeline = timelineOf(conversation);
-  const history = useLoad(async () =>
-    timeline.loaded.value || await loadHistory(conversation).then(() => true)
-  );
+  const history = useLoad(() => loadHistory(conversation));
   const call = entriesOf(timeline.events.value.filter((event) => event.run === run))
     .find((entry) => entry.call)?.call;
   const state = call ? stateOf(call) : "queued", outcome = lookUp(words.outcomes, state);
