@@ -91,3 +91,15 @@ def test_the_page_checks_tries_the_model_on_request_and_saves_a_report(gillie, v
         app.press("Save a report")
     report = json.loads(saved.value.path().read_text())
     assert [each["state"] for each in report["changes"] if each["check"] == "model"] == ["ok", "failed"]
+
+
+def test_the_usual_findings_and_a_refused_key_are_in_chinese(gillie, visit, model, tmp_path):
+    without_a_browser(gillie, tmp_path)
+    app = visit(gillie.serve(), locale="zh-CN").sign_in()
+    model.say(Say(status=401, error={"message": "Incorrect API key"}))
+    app.say("你好")
+    app.sees("需要 API 密钥")
+    app.go("settings/health")
+    for check in ("journal", "disk", "model", "memory", "undo", "outbox"):
+        detail = app.page.locator(f"[data-check={check}] small").first
+        expect(detail).to_contain_text(re.compile("[一-鿿]"))

@@ -122,7 +122,7 @@ def test_the_history_marks_late_and_missed_runs_and_spending_is_by_day(visit, gi
     app.field("7 days").check()
     expect(app.page.locator(".bars > div")).to_have_count(7)
     expect(app.page.locator("figcaption")).to_have_text("$0.091in 7 days, $0.061 of it by routines")
-    app.page.get_by_text("Show as a table").click()
+    app.page.get_by_text("As a table").click()
     expect(app.page.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["$0.042", "$0.042"])
 
 

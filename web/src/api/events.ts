@@ -70,7 +70,7 @@ export interface Verdict {
   reach: Reach[];
 }
 
-export interface Usage {
+interface Usage {
   input: number;
   output: number;
   cached: number;

@@ -13,7 +13,7 @@ import type {
   Verdict,
 } from "./events.ts";
 
-export type Mode = "cautious" | "balanced" | "hands-off";
+type Mode = "cautious" | "balanced" | "hands-off";
 export type RunStatus = "running" | "waiting" | "done" | "failed" | "stopped";
 
 export interface State {

@@ -1,4 +1,5 @@
 import { t } from "../i18n/index.ts";
+import { rewritten } from "../i18n/phrases.ts";
 import { useTask } from "../state/hooks.ts";
 import { link, replayLink } from "../state/route.ts";
 import { resume } from "../state/timeline.ts";
@@ -24,7 +25,7 @@ export function Unfinished({ status, reason, run, retryIn }: Props) {
       </p>
       {reason && (
         <p>
-          <Sentence text={reason} />
+          <Sentence text={rewritten(reason, t().failures)} />
         </p>
       )}
       <Problem text={task.error} />

@@ -4,6 +4,7 @@ import type { Arguments, Reach, Verdict } from "../api/events.ts";
 import type { Run } from "../api/types.ts";
 import { wallTime } from "../i18n/format.ts";
 import { language, lookUp, t } from "../i18n/index.ts";
+import { rewritten } from "../i18n/phrases.ts";
 import { daemon, nameOf, shortPath } from "../state/daemon.ts";
 import { nameOfSeat } from "../state/devices.ts";
 import { holderOf, isClient, whole } from "../state/ids.ts";
@@ -109,27 +110,11 @@ export function runnerOf({ conversation, for: given }: Pick<Run, "conversation" 
 }
 
 /** The kernel writes for the terminal and for pushes too, and in English. */
-export const rephrased = (text: string) =>
-  t().phrases.reduce((said, [phrase, better]) => said.replace(phrase, better), text);
+export const rephrased = (text: string) => rewritten(text, t().phrases);
 
 /** As `Status.sentence` and the message of an outage begin, in src/gillie/sources. */
 export const isAboutSources = (text: string) =>
   /^The (\w+ )?source .+ is (stale|partial|malformed|un)/.test(text);
 
 /** What the kernel says of sources, with the app's buttons in place of commands. */
-export const ofSources = (text: string) =>
-  t().sources.phrases.reduce((said, [phrase, better]) => said.replace(phrase, better), text);
-
-// How a task's own runs are asked for, in src/gillie/routines/tasks/briefs.py.
-const CHORES = [
-  ["Call plan with the few steps", "plan"],
-  ["The last step failed. Call plan", "mend"],
-  ["The owner has had a say. Call plan", "steer"],
-  ["No step is left. Check", "check"],
-] as const;
-
-/** What a run was for, in words for the owner. */
-export function requestOf({ conversation, request }: Pick<Run, "conversation" | "request">): string {
-  const chore = holderOf(conversation) === "task" && CHORES.find(([start]) => request.startsWith(start));
-  return chore ? t().activity.chores[chore[1]] : request || t().activity.noRequest;
-}
+export const ofSources = (text: string) => rewritten(text, t().sources.phrases);

@@ -1,9 +1,7 @@
 import { cards } from "./en/cards.ts";
 import { chat } from "./en/chat.ts";
 import { kernel } from "./en/kernel.ts";
-import { oversight } from "./en/oversight.ts";
-import { settings } from "./en/settings.ts";
 import { setup } from "./en/setup.ts";
 import { shell } from "./en/shell.ts";
 
-export const en = { ...shell, ...chat, ...cards, ...kernel, ...setup, ...settings, ...oversight };
+export const en = { ...shell, ...chat, ...cards, ...kernel, ...setup };

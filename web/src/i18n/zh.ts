@@ -2,9 +2,7 @@ import type { en } from "./en.ts";
 import { cards } from "./zh/cards.ts";
 import { chat } from "./zh/chat.ts";
 import { kernel } from "./zh/kernel.ts";
-import { oversight } from "./zh/oversight.ts";
-import { settings } from "./zh/settings.ts";
 import { setup } from "./zh/setup.ts";
 import { shell } from "./zh/shell.ts";
 
-export const zh: typeof en = { ...shell, ...chat, ...cards, ...kernel, ...setup, ...settings, ...oversight };
+export const zh: typeof en = { ...shell, ...chat, ...cards, ...kernel, ...setup };

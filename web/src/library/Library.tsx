@@ -46,7 +46,7 @@ const LEAVES: Record<string, (...parts: string[]) => Leaf> = {
     body: <History note={note} before={before} />,
     back: note === ALL_NOTES ? undefined : toNote(note),
   }),
-  conversations: () => ({ title: l().pages.conversations.name, body: <Conversations /> }),
+  conversations: () => ({ title: l().forget.title, body: <Conversations /> }),
   forget: (kind = "", id = "") => ({ title: l().forget.title, body: <Forget kind={kind} id={id} /> }),
   skills: () => ({ title: l().pages.skills.name, body: <Skills /> }),
   skill: (name = "", file = "") => ({

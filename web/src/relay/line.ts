@@ -28,7 +28,7 @@ interface Heard {
   may: Rights;
 }
 
-export interface Listener {
+interface Listener {
   /** The first piece of an answer has its status and its media type. */
   piece(bytes: Bytes, frame: Frame): void;
   fail(error: Error): void;

@@ -10,7 +10,7 @@ import { invitation, seatOf, statement, unlock } from "./sealing.ts";
 import { r } from "./words.ts";
 
 /** From a whole link, or the part after `pair=`. */
-export function secretOf(code: string): string {
+function secretOf(code: string): string {
   const [, site, secret] = /^(?:(\S*?)\/?#pair=)?([chp][0-9a-z]{26})$/i.exec(code.replace(/\s/g, "")) ?? [];
   if (!secret) throw new Error(r().pair.noCode);
   if (site && site.toLowerCase() !== location.origin) {

@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { api, url } from "../api/client.ts";
 import type { Run } from "../api/types.ts";
-import { requestOf, runnerOf } from "../chat/words.ts";
+import { runnerOf } from "../chat/words.ts";
 import { clock, day, dollars, duration } from "../i18n/format.ts";
 import { t } from "../i18n/index.ts";
 import { conversations, MAIN } from "../state/daemon.ts";
@@ -10,11 +10,13 @@ import { onDevice } from "../state/devices.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
 import { link, replayLink } from "../state/route.ts";
 import { Await, Problem } from "../ui/Note.tsx";
+import { requestOf } from "./requests.ts";
+import { st } from "./words.ts";
 
 const PAGE = 30;
 
 export function Activity() {
-  const words = t().activity;
+  const words = st().activity;
   // The conversations are fetched anew whenever a run starts or ends.
   const newest = useLoad(() => api.get<Run[]>(`runs?limit=${PAGE}`), [conversations.value]);
   const [browsed, setBrowsed] = useState({ runs: [] as Run[], complete: false });
@@ -69,7 +71,7 @@ export function Activity() {
 }
 
 function Row({ run }: { run: Run }) {
-  const words = t().activity;
+  const words = st().activity;
   const unwell = (["failed", "denied", "unknown"] as const).map((outcome) => {
     const calls = run.receipts.filter((receipt) => receipt.outcome === outcome && !receipt.asked).length;
     return calls && words.outcomes[outcome](calls);

@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { t } from "../i18n/index.ts";
 import { Editor } from "../ui/Editor.tsx";
 import { Select, TextField } from "../ui/Form.tsx";
 import { type Hours, Lifetime } from "../ui/Lifetime.tsx";
+import { st } from "./words.ts";
 
 const KINDS = ["read", "write", "fetch", "send"] as const;
 type Kind = typeof KINDS[number];
 
 export function GrantForm({ onGiven, onClose }: { onGiven(): Promise<void>; onClose(): void }) {
-  const words = t().advance;
+  const words = st().advance;
   const [kind, setKind] = useState<Kind>("read");
   const [target, setTarget] = useState("");
   const [hours, setHours] = useState<Hours>(null);

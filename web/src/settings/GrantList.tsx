@@ -12,9 +12,10 @@ import { link } from "../state/route.ts";
 import { Exact } from "../ui/Exact.tsx";
 import { Problem } from "../ui/Note.tsx";
 import { dotted } from "../ui/Row.tsx";
+import { st } from "./words.ts";
 
 function lasts({ conversation, for: given, expires, earned }: Grant): string {
-  const words = t().permissions;
+  const words = st().permissions;
   return dotted(
     earned
       ? terms(earned)
@@ -29,8 +30,8 @@ function lasts({ conversation, for: given, expires, earned }: Grant): string {
 
 /** Without these, an earned grant would look wider than it is. */
 function terms({ tool, labels, origin, arguments: given }: NonNullable<Grant["earned"]>): string {
-  const words = t().permissions.earned;
-  const barred = LABELS.filter((label) => !labels.includes(label)).map((label) => t().replay.labels[label]);
+  const words = st().permissions.earned;
+  const barred = LABELS.filter((label) => !labels.includes(label)).map((label) => st().replay.labels[label]);
   return dotted(
     words.only(toolName(tool), given.join(t().common.comma)),
     barred.length && words.barred(barred),
@@ -41,7 +42,7 @@ function terms({ tool, labels, origin, arguments: given }: NonNullable<Grant["ea
 export function GrantList(
   { grants, empty, onChange }: { grants: Grant[]; empty: string; onChange(): unknown },
 ) {
-  const words = t().permissions;
+  const words = st().permissions;
   const task = useTask();
   const revoke = (grant: Grant) => task.run(() => api.delete(url`grants/${grant.id}`).finally(onChange));
   return (

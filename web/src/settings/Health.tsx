@@ -2,14 +2,17 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { api, download } from "../api/client.ts";
 import type { Finding } from "../api/types.ts";
+import { ofSources } from "../chat/words.ts";
 import { moment } from "../i18n/format.ts";
 import { lookUp, t } from "../i18n/index.ts";
+import { rewritten } from "../i18n/phrases.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
 import { humanise } from "../ui/Fields.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Await, Busy, Problem, Sentence } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
+import { st } from "./words.ts";
 
 interface History {
   checks: { check: string; since: string }[];
@@ -21,7 +24,7 @@ const ICONS = { ok: "check", warning: "alert", failed: "close", unknown: "unknow
 const SHOWN_CHANGES = 50;
 
 export function Health() {
-  const words = t().health;
+  const words = st().health;
   const further = useRef({});
   const saving = useTask();
   const looked = useLoad(async () => {
@@ -60,7 +63,7 @@ export function Health() {
                 (finding) => {
                   const since = history?.checks.find(({ check }) => check === finding.check)?.since;
                   return (
-                    <li key={finding.check} class="row" data-check={finding.check}>
+                    <li key={finding.check} class="entry" data-check={finding.check}>
                       <Row finding={finding}>
                         {since && needsALook(finding) && words.since(moment(since))}
                       </Row>
@@ -73,7 +76,7 @@ export function Health() {
               <Disclosure summary={words.changes}>
                 <ul class="card rows plain">
                   {history.changes.slice(0, SHOWN_CHANGES).map((change) => (
-                    <li key={`${change.time} ${change.check} ${change.state}`} class="row">
+                    <li key={`${change.time} ${change.check} ${change.state}`} class="entry">
                       <Row finding={change}>{moment(change.time)}</Row>
                     </li>
                   ))}
@@ -98,27 +101,25 @@ const needsALook = ({ state }: Finding) => state === "failed" || state === "warn
 function summary(findings: Finding[]): string {
   const faults = findings.filter(needsALook).length;
   const unproven = findings.filter(({ state }) => state === "unknown").length;
-  return faults || !unproven ? t().health.summary(faults) : t().health.unproven(unproven);
+  return faults || !unproven ? st().health.summary(faults) : st().health.unproven(unproven);
 }
 
 function Row({ finding, children }: { finding: Finding; children: ComponentChildren }) {
   const [, kind, name = ""] = finding.check.match(/^(source|mcp) (.*)/s) ?? [];
-  const named = kind && t().health[kind as "source" | "mcp"](name);
+  const named = kind && st().health[kind as "source" | "mcp"](name);
   return (
     <>
-      <span>
-        <b>
-          {named || (lookUp(t().checks, finding.check) ?? humanise(finding.check))}
-        </b>
-        <small>
-          <Sentence text={finding.detail} />
-        </small>
-        {children && <small>{children}</small>}
+      <span class="headed">
+        <b>{named || (lookUp(t().checks, finding.check) ?? humanise(finding.check))}</b>
+        <span class="badge" data-state={finding.state}>
+          <Icon name={ICONS[finding.state]} />
+          {st().health.states[finding.state]}
+        </span>
       </span>
-      <span class="badge" data-state={finding.state}>
-        <Icon name={ICONS[finding.state]} />
-        {t().health.states[finding.state]}
-      </span>
+      <small>
+        <Sentence text={rewritten(ofSources(finding.detail), st().health.findings)} />
+      </small>
+      {children && <small>{children}</small>}
     </>
   );
 }

@@ -1,14 +1,14 @@
 import type { Settings } from "../api/types.ts";
 import { count, dollars } from "../i18n/format.ts";
-import { t } from "../i18n/index.ts";
 import { daemon, refresh } from "../state/daemon.ts";
 import { useLoad } from "../state/hooks.ts";
 import { positive } from "../ui/numbers.ts";
 import { Section } from "../ui/Page.tsx";
 import { TextSetting } from "./controls.tsx";
+import { st } from "./words.ts";
 
 export function Limits({ settings: { limits, background } }: { settings: Settings }) {
-  const words = t().limits;
+  const words = st().limits;
   useLoad(refresh);
   const spent = daemon.value!.spent_today;
   const field = (name: string, label: string, value: number) => (

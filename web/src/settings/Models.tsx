@@ -12,6 +12,7 @@ import { TextSetting } from "./controls.tsx";
 import { Routes } from "./Routes.tsx";
 import { SecretForm } from "./SecretForm.tsx";
 import { fixedBy, loadSettings } from "./store.ts";
+import { st } from "./words.ts";
 
 const ROLES = ["light", "screen", "embeddings", "images"] as const;
 
@@ -25,7 +26,7 @@ function reachable({ providers, servers, local }: Setup): string[] {
 }
 
 export function Models({ settings }: { settings: Settings }) {
-  const words = t().models;
+  const words = st().models;
   const [choosing, setChoosing] = useState(!settings.model);
   const [notices, setNotices] = useState<string[]>([]);
   const setup = useLoad(() => api.get<Setup>("setup"), [settings.model]).value;
@@ -57,7 +58,7 @@ export function Models({ settings }: { settings: Settings }) {
             </button>
           )}
         </div>
-        {variable && <Note text={t().settings.fixed(variable)} />}
+        {variable && <Note text={st().settings.fixed(variable)} />}
         {choosing
           ? <Chooser onChosen={onChosen} />
           : notices.map((text) => <Note key={text} role="status" text={text} />)}
@@ -98,7 +99,7 @@ function Keys({ providers }: { providers: Provider[] }) {
   if (!provider) return null;
   const options = providers.map((each) => [each.id, `${each.name} (${each.id}:…)`] as const);
   return (
-    <Section title={t().models.keys} about={t().models.keysAbout}>
+    <Section title={st().models.keys} about={st().models.keysAbout}>
       <Select label={t().setup.provider} value={provider.id} options={options} onValue={setId} />
       <SecretForm
         key={provider.id}

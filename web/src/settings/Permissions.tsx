@@ -12,6 +12,7 @@ import { Grants } from "./Grants.tsx";
 import { matches } from "./patterns.ts";
 import { Sandbox } from "./Sandbox.tsx";
 import { change, fixedBy } from "./store.ts";
+import { st } from "./words.ts";
 
 // In the order in which the Sentinel reads them.
 const LISTS = ["disabled", "always_ask", "always_allow"] as const;
@@ -19,7 +20,7 @@ const STANCES = ["default", "always_ask", "always_allow", "disabled"] as const;
 type Stance = typeof STANCES[number];
 
 export function Permissions({ settings }: { settings: Settings }) {
-  const words = t().permissions;
+  const words = st().permissions;
   const tools = useLoad(() => api.get<Tool[]>("tools"));
   return (
     <>
@@ -45,7 +46,7 @@ export function Permissions({ settings }: { settings: Settings }) {
 }
 
 function ToolStance({ tool: { name, description }, policy }: { tool: Tool; policy: Policy }) {
-  const words = t().permissions;
+  const words = st().permissions;
   const list = LISTS.find((each) => policy[each].some((pattern) => matches(name, pattern)));
   // A pattern stands for other tools too, so it cannot be changed for this one alone.
   const pattern = list && policy[list].find((each) => each !== name && matches(name, each));

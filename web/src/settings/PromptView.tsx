@@ -5,10 +5,11 @@ import { useLoad } from "../state/hooks.ts";
 import { Block } from "../ui/Exact.tsx";
 import { Fact, Fields } from "../ui/Fields.tsx";
 import { Await } from "../ui/Note.tsx";
+import { st } from "./words.ts";
 
 /** The request behind one of the model's replies, word for word. */
 export function PromptView({ event }: { event: string }) {
-  const words = t().replay;
+  const words = st().replay;
   const prompt = useLoad(() => api.get<Prompt>(url`events/${event}/prompt`));
   return (
     <Await of={prompt}>

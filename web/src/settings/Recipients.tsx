@@ -3,18 +3,18 @@ import { api, url } from "../api/client.ts";
 import { LABELS } from "../api/events.ts";
 import type { Recipient } from "../api/types.ts";
 import { moment } from "../i18n/format.ts";
-import { t } from "../i18n/index.ts";
 import { conversations } from "../state/daemon.ts";
 import { useLoad } from "../state/hooks.ts";
 import { link, replayLink } from "../state/route.ts";
 import { Exact } from "../ui/Exact.tsx";
 import { Await } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
+import { st } from "./words.ts";
 
 const PAGE = 100;
 
 export function Recipients() {
-  const words = t().recipients;
+  const words = st().recipients;
   const [limit, setLimit] = useState(PAGE);
   const loaded = useLoad(() => api.get<Recipient[]>(url`recipients?limit=${limit}`), [
     limit,
@@ -39,7 +39,7 @@ export function Recipients() {
         !all.length
           ? (
             <p class="empty">
-              {words.empty} <a href={link("chat")}>{t().activity.toChat}</a>
+              {words.empty} <a href={link("chat")}>{st().activity.toChat}</a>
             </p>
           )
           : (
@@ -49,7 +49,7 @@ export function Recipients() {
               {group("client", all)}
               {group("device", all)}
               {all.length >= limit && (
-                <button type="button" onClick={() => setLimit(limit + PAGE)}>{t().activity.older}</button>
+                <button type="button" onClick={() => setLimit(limit + PAGE)}>{st().activity.older}</button>
               )}
               <p class="hint">{words.errsHigh}</p>
             </>
@@ -61,9 +61,9 @@ export function Recipients() {
 function Row(
   { recipient: { kind, name, local, requests, labels, secrets, last, runs } }: { recipient: Recipient },
 ) {
-  const words = t().recipients;
+  const words = st().recipients;
   const received = [
-    ...LABELS.flatMap((label) => labels[label] ? [words.labelled(t().labels[label], labels[label])] : []),
+    ...LABELS.flatMap((label) => labels[label] ? [words.labelled(st().labels[label], labels[label])] : []),
     ...secrets.map(words.secret),
   ];
   return (

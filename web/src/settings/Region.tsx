@@ -1,12 +1,13 @@
 import type { Settings } from "../api/types.ts";
-import { chosenLanguage, DICTIONARIES, type Language, t } from "../i18n/index.ts";
+import { chosenLanguage, DICTIONARIES, type Language } from "../i18n/index.ts";
 import { daemon } from "../state/daemon.ts";
 import { Choice, Select } from "../ui/Form.tsx";
 import { Saving, useChoice } from "./controls.tsx";
 import { fixedBy, save } from "./store.ts";
+import { st } from "./words.ts";
 
 export function Languages() {
-  const words = t().region;
+  const words = st().region;
   const languages = (Object.keys(DICTIONARIES) as Language[]).map((value) => ({
     value,
     name: DICTIONARIES[value].name,
@@ -22,7 +23,7 @@ export function Languages() {
 }
 
 export function Region({ settings }: { settings: Settings }) {
-  const words = t().region;
+  const words = st().region;
   const { task, ...zone } = useChoice(settings.timezone, (name) => save("timezone", name || null));
   const zones = [...new Set([...Intl.supportedValuesOf("timeZone"), "UTC", daemon.value!.timezone])].sort();
   const here = Intl.DateTimeFormat().resolvedOptions().timeZone;

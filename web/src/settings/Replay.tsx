@@ -7,7 +7,7 @@ import { entriesOf, isWordless } from "../chat/entries.ts";
 import { fileName, Reply } from "../chat/Messages.tsx";
 import { Citations } from "../chat/Recollections.tsx";
 import { ChangedFiles, Holds } from "../chat/Traces.tsx";
-import { isGesture, requestOf, runnerOf, toolName } from "../chat/words.ts";
+import { isGesture, runnerOf, toolName } from "../chat/words.ts";
 import { count, dollars, duration, exactClock, moment } from "../i18n/format.ts";
 import { lookUp, t } from "../i18n/index.ts";
 import { conversations } from "../state/daemon.ts";
@@ -26,11 +26,13 @@ import { Tally } from "../undo/Outcomes.tsx";
 import { Undo } from "../undo/Undo.tsx";
 import { h } from "./browser/words.ts";
 import { PromptView } from "./PromptView.tsx";
+import { requestOf } from "./requests.ts";
 import { SaveAsTask } from "./SaveAsTask.tsx";
 import { s } from "./screen/words.ts";
+import { st } from "./words.ts";
 
 export function Replay({ id }: { id: string }) {
-  const words = t().replay;
+  const words = st().replay;
   const loaded = useLoad(
     () => api.get<Run & { events: JournalEvent[]; steps: number; takeovers: number }>(url`runs/${id}`),
     [
@@ -115,7 +117,7 @@ function Step(
 }
 
 function EventStep({ event }: { event: JournalEvent }) {
-  const words = t().replay;
+  const words = st().replay;
   const step = (title: string, body?: ComponentChildren) => (
     <Step title={title} time={event.time}>{body}</Step>
   );
@@ -154,7 +156,7 @@ function EventStep({ event }: { event: JournalEvent }) {
       // A chat's or an operator's request that succeeded is told by its reply.
       const { role, model, error } = event.data;
       if ((role === "chat" || role === "screen") && !error) return null;
-      const title = error ? words.failedRequest : lookUp(t().models.role, role) ?? role;
+      const title = error ? words.failedRequest : lookUp(st().models.role, role) ?? role;
       return step(
         title,
         <>
@@ -209,7 +211,7 @@ function EventStep({ event }: { event: JournalEvent }) {
 function Bill(
   { model, usage, cost, seconds }: Pick<Payloads["model.called"], "model" | "usage" | "cost" | "seconds">,
 ) {
-  const words = t().replay;
+  const words = st().replay;
   const facts = [
     model,
     duration(seconds),
@@ -222,7 +224,7 @@ function Bill(
 }
 
 function Turn({ event, reply }: { event: EventOf<"model.replied">; reply: Payloads["model.replied"] }) {
-  const words = t().replay;
+  const words = st().replay;
   const calls = reply.message.calls.map((call) => toolName(call.name));
   const labels = event.labels.map((label) => words.labels[label]).join(t().common.and);
   return (

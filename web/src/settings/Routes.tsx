@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { type Label, LABELS } from "../api/events.ts";
 import type { Settings } from "../api/types.ts";
-import { t } from "../i18n/index.ts";
 import { peers, thisDevice } from "../state/devices.ts";
 import { useTask } from "../state/hooks.ts";
 import { link } from "../state/route.ts";
@@ -10,6 +9,7 @@ import { Note, Problem } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
 import { Saving, useChoice } from "./controls.tsx";
 import { change, fixedBy } from "./store.ts";
+import { st } from "./words.ts";
 
 const SETTING = "models.routes";
 const DEVICES = "device"; // as if it were their provider
@@ -17,7 +17,7 @@ const DEVICES = "device"; // as if it were their provider
 const isForDevices = (entry: string) => entry.split(":")[0] === DEVICES;
 
 function entryName(entry: string): string {
-  const words = t().routes;
+  const words = st().routes;
   if (entry === DEVICES) return words.allDevices;
   if (isForDevices(entry)) return words.device(entry.slice(DEVICES.length + 1));
   return entry.includes(":") ? entry : words.provider(entry);
@@ -27,7 +27,7 @@ function entryName(entry: string): string {
 type Allowed = string[] | null;
 
 export function Routes({ settings, reachable }: { settings: Settings; reachable: string[] }) {
-  const words = t().routes;
+  const words = st().routes;
   const { light, screen, embeddings, images, transcription, speech, fallbacks, routes } = settings.models;
   const inUse = [settings.model, ...fallbacks, light, screen, embeddings, images, transcription, speech]
     .filter(Boolean);
@@ -64,7 +64,7 @@ interface RouteProps {
 }
 
 function Route({ label, saved, inUse, reachable }: RouteProps) {
-  const words = t().routes;
+  const words = st().routes;
   // In an object, since null is a choice here.
   const { task, value: { allowed }, onValue } = useChoice(
     { allowed: saved },
@@ -74,9 +74,9 @@ function Route({ label, saved, inUse, reachable }: RouteProps) {
   const allow = (allowed: Allowed) => onValue({ allowed });
   return (
     <Saving task={task} name={SETTING}>
-      <fieldset class="stack" aria-label={t().labels[label]} disabled={!!fixedBy(SETTING)}>
+      <fieldset class="stack" aria-label={st().labels[label]} disabled={!!fixedBy(SETTING)}>
         <Select
-          label={t().labels[label]}
+          label={st().labels[label]}
           hint={words.labels[label]}
           value={allowed ? "only" : "any"}
           options={[["any", words.any], ["only", words.only]]}
@@ -109,7 +109,7 @@ function Route({ label, saved, inUse, reachable }: RouteProps) {
 }
 
 function Another({ suggestions, onName }: { suggestions: string[]; onName(name: string): Promise<void> }) {
-  const words = t().routes;
+  const words = st().routes;
   const [name, setName] = useState("");
   const task = useTask();
   async function add() {
@@ -122,7 +122,7 @@ function Another({ suggestions, onName }: { suggestions: string[]; onName(name: 
       <Form kind="inline" onSubmit={() => task.run(add)}>
         <TextField
           label={words.another}
-          placeholder={t().models.unset}
+          placeholder={st().models.unset}
           required
           suggestions={suggestions}
           value={name}

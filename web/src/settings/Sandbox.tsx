@@ -1,12 +1,12 @@
-import { t } from "../i18n/index.ts";
 import { daemon, refresh } from "../state/daemon.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
 import { Problem, Sentence } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
 import { fixedBy, save } from "./store.ts";
+import { st } from "./words.ts";
 
 export function Sandbox({ enabled }: { enabled: boolean }) {
-  const words = t().sandbox;
+  const words = st().sandbox;
   useLoad(refresh);
   const task = useTask();
   const { level, detail } = daemon.value!.sandbox;
@@ -18,7 +18,7 @@ export function Sandbox({ enabled }: { enabled: boolean }) {
   );
   return (
     <Section title={words.title}>
-      <div class="card stack sandbox">
+      <div class="card stack">
         <div class="headed">
           <b>{words.levels[level].name}</b>
           <span class="badge" data-state={level === "full" ? "ok" : "warning"}>
@@ -27,7 +27,7 @@ export function Sandbox({ enabled }: { enabled: boolean }) {
         </div>
         {hint(words.levels[level].about)}
         {enabled && level === "none" && <>{hint(detail)}{hint(words.howToGet)}</>}
-        {!enabled && variable && hint(t().settings.fixed(variable))}
+        {!enabled && variable && hint(st().settings.fixed(variable))}
         {!enabled && !variable && (
           <div class="actions">
             <button

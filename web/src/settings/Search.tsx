@@ -1,13 +1,13 @@
 import type { Settings } from "../api/types.ts";
-import { t } from "../i18n/index.ts";
 import { ChoiceSetting, TextSetting } from "./controls.tsx";
 import { SecretForm } from "./SecretForm.tsx";
 import { change } from "./store.ts";
+import { st } from "./words.ts";
 
 const BRAVE = { name: "BRAVE_API_KEY", host: "api.search.brave.com" };
 
 export function Search({ settings: { search } }: { settings: Settings }) {
-  const words = t().search;
+  const words = st().search;
   // The address belongs to the provider that it was given for.
   const store = (provider: string) => change(() => ({ "search.provider": provider, "search.url": null }));
   return (

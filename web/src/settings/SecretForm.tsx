@@ -4,10 +4,11 @@ import { t } from "../i18n/index.ts";
 import { useLoad, useTask } from "../state/hooks.ts";
 import { Form, TextField } from "../ui/Form.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
+import { st } from "./words.ts";
 
 /** Puts one of Gillie's own keys into the vault, or takes it out. It is never read back, nor lent to commands. */
 export function SecretForm({ name, host, label }: { name: string; host: string; label: string }) {
-  const words = t().secret;
+  const words = st().secret;
   const known = useLoad(async () =>
     (await api.get<{ name: string }[]>("secrets")).some((each) => each.name === name)
   );

@@ -7,9 +7,10 @@ import { Adder, Editor, useOpener } from "../ui/Editor.tsx";
 import { TextField } from "../ui/Form.tsx";
 import { Await, Note, Sentence } from "../ui/Note.tsx";
 import { Section } from "../ui/Page.tsx";
+import { st } from "./words.ts";
 
 export function Secrets() {
-  const words = t().secrets;
+  const words = st().secrets;
   const loaded = useLoad(() => api.get<Secret[]>("secrets"));
   const rows = (list: Secret[]) => (
     <ul class="card rows plain">
@@ -38,7 +39,7 @@ export function Secrets() {
 
 /** A value cannot be read back, so removing one takes a second step. */
 function Row({ secret: { name, host, lent }, onRemoved }: { secret: Secret; onRemoved(): Promise<void> }) {
-  const words = t().secrets;
+  const words = st().secrets;
   const id = useId();
   const { open, button, show, close } = useOpener();
   if (open) {
@@ -71,7 +72,7 @@ function Row({ secret: { name, host, lent }, onRemoved }: { secret: Secret; onRe
 function NewSecret(
   { known, onKept, onClose }: { known: Secret[]; onKept(): Promise<void>; onClose(): void },
 ) {
-  const words = t().secrets;
+  const words = st().secrets;
   const [typed, setTyped] = useState("");
   const [host, setHost] = useState("");
   const [value, setValue] = useState("");

@@ -11,9 +11,10 @@ import { signOut } from "../state/session.ts";
 import { failedSources } from "../state/sources.ts";
 import { Elsewhere } from "../ui/Elsewhere.tsx";
 import { Fact } from "../ui/Fields.tsx";
-import { Icon, type IconName } from "../ui/Icon.tsx";
+import type { IconName } from "../ui/Icon.tsx";
 import { Await, Problem } from "../ui/Note.tsx";
-import { Page } from "../ui/Page.tsx";
+import { Page, Section } from "../ui/Page.tsx";
+import { dotted, Row } from "../ui/Row.tsx";
 import { Activity } from "./Activity.tsx";
 import { Brief } from "./Brief.tsx";
 import { Channels } from "./channels/Channels.tsx";
@@ -43,8 +44,10 @@ import { Voice } from "./voice/Voice.tsx";
 import { Home } from "./home/Home.tsx";
 import { watchView } from "./watch/Watch.tsx";
 import { loadSettings, settings } from "./store.ts";
+import { st } from "./words.ts";
 
-type Topic = keyof ReturnType<typeof t>["settings"]["topics"];
+type Words = ReturnType<typeof st>["settings"];
+type Topic = keyof Words["topics"];
 type Body = ComponentType<{ settings: Settings }>;
 
 const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
@@ -59,7 +62,7 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   notifications: { icon: "bell", Body: Notifications },
   specialists: { icon: "person", Body: Specialists },
   mcp: {
-    icon: "link",
+    icon: "terminal",
     Body: () => (
       <>
         <Mcp />
@@ -69,7 +72,7 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   },
   plugins: { icon: "plus", Body: Plugins },
   browser: { icon: "globe", Body: Browser },
-  screen: { icon: "terminal", Body: Screen },
+  screen: { icon: "phone", Body: Screen },
   voice: { icon: "microphone", Body: Voice },
   home: { icon: "home", Body: Home },
   activity: { icon: "clock", Body: Activity },
@@ -79,6 +82,14 @@ const TOPICS: Record<Topic, { icon: IconName; Body: Body }> = {
   search: { icon: "search", Body: Search },
   region: { icon: "globe", Body: Region },
   health: { icon: "pulse", Body: Health },
+};
+
+const GROUPS: Record<keyof Words["groups"], Topic[]> = {
+  basics: ["model", "connections", "brief", "notifications", "region"],
+  reach: ["devices", "channels", "voice"],
+  safety: ["permissions", "rules", "secrets", "limits"],
+  tools: ["search", "browser", "screen", "home", "specialists", "mcp", "plugins"],
+  records: ["activity", "recipients", "data", "health"],
 };
 
 const isHere = (topic: string) => !relayed.value || RELAYED_TOPICS.includes(topic);
@@ -98,13 +109,13 @@ export function settingsView([topic = "", run]: string[]): View {
   const connection = run && connectionView(topic, run);
   if (connection) return connection;
   if (topic === "watch") return watchView(run);
-  const { topics } = t().settings;
+  const { topics } = st().settings;
   const entry = lookUp(TOPICS, topic);
   if (!entry) return { title: t().places.settings, content: <Overview /> };
   if (topic === "activity" && run) {
     const back = { address: link("settings", topic), name: topics.activity.name };
     return {
-      title: t().replay.title,
+      title: st().replay.title,
       content: (
         <Page key={run} back={back}>
           <Replay id={run} />
@@ -129,39 +140,39 @@ function TopicPage({ Body }: { Body: Body }) {
 }
 
 function Overview() {
-  const words = t().settings;
+  const words = st().settings;
   const state = daemon.value!;
   const leaving = useTask();
   const now: Partial<Record<Topic, string>> = {
     model: state.model,
     devices: state.devices?.name,
-    permissions: t().permissions.modes[state.mode].name,
+    permissions: st().permissions.modes[state.mode].name,
   };
-  const list = (
+  const rows = (topics: Topic[]) => (
     <ul class="card rows plain">
-      {(Object.keys(TOPICS) as Topic[]).filter(isHere).map((topic) => (
-        <li key={topic}>
-          <a class="row" href={link("settings", topic)}>
-            <Icon name={TOPICS[topic].icon} />
-            <span>
-              <b>{words.topics[topic].name}</b>
-              <small>{[now[topic], words.topics[topic].about].filter(Boolean).join(" · ")}</small>
-            </span>
-            {topic === "connections" && failedSources.value.length > 0 && (
-              <span class="badge" data-state="failed">
-                {t().sources.failing(failedSources.value.length)}
-              </span>
-            )}
-            <Icon name="next" />
-          </a>
-        </li>
+      {topics.map((topic) => (
+        <Row
+          key={topic}
+          to={link("settings", topic)}
+          icon={TOPICS[topic].icon}
+          name={words.topics[topic].name}
+          about={dotted(now[topic], words.topics[topic].about)}
+        >
+          {topic === "connections" && failedSources.value.length > 0 && (
+            <span class="badge" data-state="failed">{t().sources.failing(failedSources.value.length)}</span>
+          )}
+        </Row>
       ))}
     </ul>
   );
-  if (relayed.value) return <RelayedOverview>{list}</RelayedOverview>;
+  if (relayed.value) {
+    return <RelayedOverview>{rows((Object.keys(TOPICS) as Topic[]).filter(isHere))}</RelayedOverview>;
+  }
   return (
     <Page>
-      {list}
+      {(Object.keys(GROUPS) as (keyof typeof GROUPS)[]).map((group) => (
+        <Section key={group} title={words.groups[group]}>{rows(GROUPS[group])}</Section>
+      ))}
       <dl class="facts">
         <Fact name={words.workspace}>
           <code>{state.workspace}</code>

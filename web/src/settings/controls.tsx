@@ -8,6 +8,7 @@ import { Check, Choice, Form, TextField, type TextProps } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem, Sentence } from "../ui/Note.tsx";
 import { fixedBy, save } from "./store.ts";
+import { st } from "./words.ts";
 
 export function Saving(
   { task, name, children }: { task: ReturnType<typeof useTask>; name?: string; children: ComponentChildren },
@@ -26,7 +27,7 @@ export function Saving(
       </p>
       {variable && (
         <p class="hint">
-          <Sentence text={t().settings.fixed(variable)} />
+          <Sentence text={st().settings.fixed(variable)} />
         </p>
       )}
       <Problem text={task.error} />

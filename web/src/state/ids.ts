@@ -4,7 +4,7 @@ import type { Scope } from "../api/events.ts";
 
 export type WorkKind = "todo" | "routine" | "task" | "goal";
 /** What a conversation belongs to, and so what a lasting yes in it is tied to. */
-export type Holder = "conversation" | "routine" | "task";
+type Holder = "conversation" | "routine" | "task";
 
 /** The conversation or run that a sub-agent's belongs to. Any other is its own. */
 export const whole = (id: string) => id.split(".")[0]!;

@@ -7,7 +7,7 @@ import { dropBlob, readBlob } from "./blobs.ts";
 import { type Attachment, type Draft, refusalOf, restore } from "./drafts.ts";
 import { newKey, stored } from "./stored.ts";
 
-export interface Outgoing extends Draft {
+interface Outgoing extends Draft {
   key: string;
   conversation: string;
   /** The computer that it was first given to. Only that one knows its key and its files. */

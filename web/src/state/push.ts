@@ -11,7 +11,7 @@ interface Own {
   known: number[];
 }
 
-export const ownPush = stored<Own | null>("push", null);
+const ownPush = stored<Own | null>("push", null);
 
 export const pushes = {
   /** How the owner's computers learn of it. A phone behind a relay has another way. Telling again is harmless. */

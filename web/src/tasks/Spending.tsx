@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Day } from "../api/work.ts";
 import { calendarDay, dollars } from "../i18n/format.ts";
+import { t } from "../i18n/index.ts";
 import { link } from "../state/route.ts";
 import { Disclosure } from "../ui/Disclosure.tsx";
 import { Segments } from "../ui/Form.tsx";
@@ -27,7 +28,7 @@ export function Spending() {
           !days.some((day) => day.dollars) ? <p class="empty">{words.empty}</p> : (
             <>
               <Chart days={days} />
-              <Disclosure kind="flush" summary={words.asTable}>
+              <Disclosure kind="flush" summary={t().chart.asTable}>
                 <Table days={days} />
               </Disclosure>
             </>

@@ -8,7 +8,7 @@ import { Check, Select } from "../ui/Form.tsx";
 import { Await } from "../ui/Note.tsx";
 import { w } from "./words.ts";
 
-const nameOrPattern = (name: string) => /[*?]/.test(name) ? t().ownRules.toolsLike(name) : toolName(name);
+const nameOrPattern = (name: string) => /[*?]/.test(name) ? t().common.toolsLike(name) : toolName(name);
 
 export const toolList = (tools: string[] | null) =>
   !tools ? w().tools.usual : tools.map(nameOrPattern).join(t().common.comma) || w().tools.none;

@@ -86,7 +86,7 @@ function Day({ brief }: { brief: Brief }) {
       </header>
       <Troubles brief={brief} />
       <div class="columns">
-        <div class="lanes">
+        <div>
           <Part kind="needs" title={words.needs.title} count={needs.filter(({ gone }) => !gone).length}>
             {needs.length ? cards(needs) : (
               <p class="empty">
@@ -113,7 +113,7 @@ function Day({ brief }: { brief: Brief }) {
           <Ledger entries={brief.ledger.filter(({ id }) => !needs.some(({ item }) => item.id === id))} />
           <Interests interests={brief.interests} />
         </div>
-        <div class="below">
+        <div>
           <Proposals proposals={brief.proposals} />
           <LeftOut brief={brief} />
         </div>

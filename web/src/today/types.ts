@@ -32,7 +32,7 @@ export interface Entry extends Common {
 }
 
 /** It has no due date and no next step, so nothing can draw it as urgent. */
-export interface Notable extends Common {
+interface Notable extends Common {
   kind?: undefined;
   matches: string;
   link: string;

@@ -7,6 +7,6 @@ export function positive(text: string): number {
   const value = Number(
     /^[1-9]\d*(,\d{3})+(\.\d+)?$/.test(plain) ? plain.replaceAll(",", "") : plain.replace(",", "."),
   );
-  if (!(Number.isFinite(value) && value > 0)) throw new Error(t().limits.notANumber);
+  if (!(Number.isFinite(value) && value > 0)) throw new Error(t().common.notANumber);
   return value;
 }

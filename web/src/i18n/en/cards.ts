@@ -1,6 +1,6 @@
 // What the chat and the frame say of sources. The Connections page brings its own words.
 
-import type { Phrase } from "./kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

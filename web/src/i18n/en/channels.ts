@@ -1,6 +1,6 @@
 // Loaded with the Channels page, and not at first.
 
-import type { Phrase } from "./kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 export const channels = {
   about: "Write to Gillie from where you already are. Every channel leads to the main conversation.",

@@ -1,5 +1,5 @@
 import type { SourceKind, SourceState } from "../../api/sources.ts";
-import type { Phrase } from "./kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 interface FieldWords {
   label: string;

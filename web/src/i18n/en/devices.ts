@@ -1,6 +1,6 @@
 // Loaded with Settings and Tasks, and not at first.
 
-import type { Phrase } from "./kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 export const devices = {
   kinds: {

@@ -1,6 +1,6 @@
 // Words for what the kernel names. Whatever is not listed is shown in the kernel's own English.
 
-export type Phrase = [RegExp, string];
+import type { Phrase } from "../phrases.ts";
 
 /** The app has links and buttons for these. */
 export const COMMANDS: Phrase[] = [
@@ -113,7 +113,12 @@ export const kernel = {
   } as Record<string, string>,
   /** By the `action` of a tool that changes a to-do, a routine, a task or a goal. */
   deeds: {} as Record<string, string>,
-  checks: {} as Record<string, string>,
+  checks: {
+    notice: "Messages in the app",
+    outbox: "Messages to push",
+    ntfy: "ntfy",
+    search: "Memory search",
+  } as Record<string, string>,
   /** By `verdict.rule`. */
   rules: {} as Record<string, string>,
   /** In what Gillie tells unasked, each with what takes its place. */
@@ -123,6 +128,8 @@ export const kernel = {
     [/^(Sign in again under Settings, Connections), or run gillie source .*$/m, "$1."],
     [/(Settings, Connections has the cause), as has gillie source .*$/m, "$1."],
   ] as Phrase[],
+  /** In why a model did not answer. */
+  failures: [] as Phrase[],
   /** By the English sentence, so that a sentence that changes is never shown in an outdated translation. */
   sentences: {} as Record<string, string>,
 };

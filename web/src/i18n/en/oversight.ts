@@ -53,7 +53,6 @@ export const oversight = {
     save: "Save the rule",
     tool: "Tool",
     anyTool: "Any tool",
-    toolsLike: (pattern: string) => `Tools named ${pattern}`,
     decision: "Decision",
     decisions: { allow: "Allow", ask: "Ask first", deny: "Deny" },
     when: "Only when",

@@ -1,5 +1,14 @@
+import type { Phrase } from "../phrases.ts";
+
 export const settings = {
   settings: {
+    groups: {
+      basics: "Basics",
+      reach: "Reaching Gillie",
+      safety: "What it may do",
+      tools: "What it can use",
+      records: "Records and upkeep",
+    },
     topics: {
       model: { name: "Model", about: "What Gillie thinks with" },
       connections: { name: "Connections", about: "Mail, calendars, contacts and more" },
@@ -22,7 +31,7 @@ export const settings = {
       data: { name: "Your data", about: "Backups, learning, and how long things are kept" },
       limits: { name: "Limits", about: "Spending, and how far it may go" },
       search: { name: "Web search", about: "Where it looks things up" },
-      region: { name: "Region", about: "English or 简体中文, and your time zone" },
+      region: { name: "Language", about: "English or 简体中文, and your time zone" },
       health: { name: "Health check", about: "Whether every part works" },
     },
     workspace: "Workspace",
@@ -122,7 +131,6 @@ export const settings = {
       at_once: "Routines running at once",
       task_dollars: "US dollars for a new task",
     },
-    notANumber: "Enter a number above zero.",
   },
   search: {
     provider: "Search with",
@@ -149,6 +157,7 @@ export const settings = {
     useDevices: (zone: string) => `Use this device’s zone, ${zone}`,
   },
   health: {
+    findings: [] as Phrase[],
     summary: (count: number) =>
       count === 0 ? "All is well" : count === 1 ? "One thing needs a look" : `${count} things need a look`,
     unproven: (count: number) =>

@@ -1,6 +1,8 @@
 export const shell = {
   name: "English",
   common: {
+    notANumber: "Enter a number above zero.",
+    toolsLike: (pattern: string) => `Tools named ${pattern}`,
     and: " and ",
     comma: ", ",
     quoted: (text: string) => `“${text}”`,

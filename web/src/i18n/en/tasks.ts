@@ -380,7 +380,6 @@ export const tasks = {
     today: "Today",
     routines: "Routines",
     others: "Chats and tasks",
-    asTable: "Show as a table",
     day: "Day",
     all: "In all",
   },

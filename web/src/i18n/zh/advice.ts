@@ -1,6 +1,6 @@
 // By the English of src/gillie/sources/providers.py and vendors.py. A test finds any that is missing.
 
-import type { Phrase } from "../en/kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 export const advice = {
   "Give the account's password, or an app password if it has two-step sign-in.":

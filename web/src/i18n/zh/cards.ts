@@ -1,5 +1,5 @@
 import { cards as english } from "../en/cards.ts";
-import type { Phrase } from "../en/kernel.ts";
+import type { Phrase } from "../phrases.ts";
 
 const STATES = {
   stale: "已过时",
@@ -130,6 +130,8 @@ export const cards: typeof english = {
       [/(\S+) has nothing at that address /g, "$1 的这个地址上没有内容 "],
       [/Check the user name, and sign in again\./g, "请检查用户名，然后重新登录。"],
       [/Its sign-in has run out: sign in again\./g, "登录已过期，请重新登录。"],
+      [/ does not exist: check the path\./g, " 不存在，请检查路径。"],
+      [/ is not a calendar: export it as iCalendar \(\.ics\)\./g, " 不是日历，请导出为 iCalendar（.ics）。"],
       [/^It needs a password\./, "它需要密码。"],
       [/^That is connected already, as (.+)\.$/, "它已经连接过了，名称是“$1”。"],
       [/^There is no file or folder (.+): check its name\.$/, "没有 $1 这个文件或文件夹，请检查名称。"],

@@ -188,7 +188,7 @@ export const chat: typeof english = {
         routine: "例行任务",
         task: "任务",
         agent: "子代理",
-        client: "其他代理",
+        client: "其他智能体",
         device: "另一台设备",
         operator: "屏幕操作员",
         group: "群聊",

@@ -1,4 +1,5 @@
 import { COMMANDS, type kernel as english } from "../en/kernel.ts";
+import { inChinese } from "./times.ts";
 
 export const kernel: typeof english = {
   tools: {
@@ -345,14 +346,32 @@ export const kernel: typeof english = {
     [/^Check-in: /, ""],
     [/^How is it going\?$/m, "进展如何？"],
     [/^Every milestone is reached\. Is the goal done\?$/m, "里程碑都达成了。这个目标完成了吗？"],
-    [/^This is late: it was due on (.+?\))\./m, "这条消息延迟了，原定时间是 $1。"],
-    [/One earlier time was missed, from (.+?\))\./, "此前错过了 1 次，是 $1。"],
-    [/([\d,]+) earlier times were missed, from (.+?\))\./, "此前错过了 $1 次，从 $2 起。"],
+    [/^This is late: it was due on (.+?\))\./m, (_, due) => `这条消息延迟了，原定时间是 ${inChinese(due)}。`],
+    [/ ?One earlier time was missed, from (.+?\))\./, (_, due) => `此前错过了 1 次，是 ${inChinese(due)}。`],
+    [
+      / ?([\d,]+) earlier times were missed, from (.+?\))\./,
+      (_, count, due) => `此前错过了 ${count} 次，从 ${inChinese(due)} 起。`,
+    ],
     [/^Nothing was changed or sent\. This run cost (.+)\.$/m, "没有改动或发出任何东西。这次运行花费 $1。"],
     [/^It would do: /gm, "会做："],
     [/^It would ask you first: /gm, "会先问你："],
     [/^It would tell you: /m, "会告诉你："],
     [/^It would have nothing to tell you\.$/m, "它不会有什么要告诉你的。"],
+  ],
+  // By the English of src/gillie/models/explain.py.
+  failures: [
+    [/^(.+) wants an API key: .*$/, "$1 需要 API 密钥。请到“设置 → 模型”填写。"],
+    [
+      /^(.+) refused the API key: check it(?: at (\S+))?, then enter it .*$/,
+      (_, who, at) => `${who} 拒绝了 API 密钥。请${at ? `到 ${at} ` : ""}核对，再到“设置 → 模型”重新填写。`,
+    ],
+    [/^(.+) refused the API key: check it.*, then correct (\w+)\.$/, "$1 拒绝了 API 密钥。请核对后修改 $2。"],
+    [/^(.+) says that the account is out of credit: .*$/, "$1 提示账户余额不足。请充值，或换一个模型。"],
+    [/^(.+) has no model (".+"): check its name.*$/, "$1 没有 $2 这个模型。请检查名称，或换一个模型。"],
+    [/^(.+) cannot be reached (\(.+\)): check the network .*$/, "连不上 $1 $2。请检查网络和代理，然后重试。"],
+    [/^(.+) cannot be reached (\(.+\)): start it .*$/, "连不上 $1 $2。请启动它或检查地址，然后重试。"],
+    [/^(.+) closed the connection before .*$/, "$1 还没答完就断开了连接。请稍后重试，或换一个模型。"],
+    [/^(连不上 )?The server at (?=\S+ .*。$)/, "$1服务器 "],
   ],
   sentences: {
     "No speech was heard in that recording: check the microphone, and say it again.":

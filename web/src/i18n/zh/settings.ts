@@ -1,7 +1,15 @@
 import type { settings as english } from "../en/settings.ts";
+import { findings } from "./findings.ts";
 
 export const settings: typeof english = {
   settings: {
+    groups: {
+      basics: "基本",
+      reach: "联系 Gillie",
+      safety: "它可以做什么",
+      tools: "它能用什么",
+      records: "记录与维护",
+    },
     topics: {
       model: { name: "模型", about: "Gillie 用什么思考" },
       connections: { name: "连接", about: "邮件、日历、联系人等" },
@@ -13,7 +21,7 @@ export const settings: typeof english = {
       secrets: { name: "密钥", about: "它能用，却看不到" },
       notifications: { name: "通知", about: "Gillie 何时、在哪里主动找你" },
       specialists: { name: "专家", about: "各有分工的子代理" },
-      mcp: { name: "MCP 服务器", about: "其他程序的工具，以及为其他代理服务" },
+      mcp: { name: "MCP 服务器", about: "其他程序的工具，以及为其他智能体服务" },
       plugins: { name: "插件", about: "Python 包提供的工具" },
       browser: { name: "浏览器", about: "实时查看、登录网站、保存密码" },
       screen: { name: "屏幕与手机", about: "是否允许查看和操作" },
@@ -41,13 +49,13 @@ export const settings: typeof english = {
     fallbacks: "备用",
     fallbacksAbout: "主模型没有响应时，会按顺序尝试这些模型。",
     fallbacksLabel: "备用模型",
-    format: "每个写成 `服务商:模型`，用逗号分隔。",
+    format: "每个写成 `provider:model`，用逗号分隔。",
     roles: "其他用途的模型",
     rolesAbout: "只有想让某类工作使用专门的模型时才需要填写。",
     role: { light: "摘要等轻量工作", screen: "操作屏幕", embeddings: "向量嵌入", images: "生成图片" },
     keys: "这些模型的密钥",
     keysAbout: "存入密钥后，备用模型和其他用途的模型就能使用别的服务商。",
-    unset: "服务商:模型",
+    unset: "provider:model",
   },
   permissions: {
     mode: "Gillie 何时先问你",
@@ -109,7 +117,6 @@ export const settings: typeof english = {
       at_once: "同时运行的例行任务数",
       task_dollars: "新任务的美元预算",
     },
-    notANumber: "请输入大于零的数字。",
   },
   search: {
     provider: "搜索服务",
@@ -136,6 +143,7 @@ export const settings: typeof english = {
     useDevices: (zone) => `使用此设备的时区 ${zone}`,
   },
   health: {
+    findings,
     summary: (count) => count === 0 ? "一切正常" : `有 ${count} 项需要留意`,
     unproven: (count) => `未发现故障，有 ${count} 项尚未证实`,
     about: "检查不产生费用。只有“试用模型”会向模型发送一条简短请求，可能产生少量费用。",

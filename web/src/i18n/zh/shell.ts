@@ -3,6 +3,8 @@ import type { shell as english } from "../en/shell.ts";
 export const shell: typeof english = {
   name: "简体中文",
   common: {
+    notANumber: "请输入大于零的数字。",
+    toolsLike: (pattern) => `名称符合 ${pattern} 的工具`,
     and: "和",
     comma: "、",
     quoted: (text) => `“${text}”`,

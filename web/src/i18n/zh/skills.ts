@@ -48,7 +48,7 @@ export const skills: typeof english = {
       owner: "你写的",
       added: "你添加的",
       proposed: "Gillie 提议的",
-      imported: "从其他代理导入",
+      imported: "从其他智能体导入",
       unknown: "未知",
     },
     edited: "之后有改动",

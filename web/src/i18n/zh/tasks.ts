@@ -364,7 +364,6 @@ export const tasks: typeof english = {
     today: "今天",
     routines: "例行任务",
     others: "对话和任务",
-    asTable: "以表格显示",
     day: "日期",
     all: "合计",
   },

@@ -54,7 +54,7 @@ export function Excerpt({ text }: { text: string }) {
       {long && (
         <button
           type="button"
-          class="quiet small unfold"
+          class="quiet small"
           aria-expanded={whole}
           onClick={() => setWhole(!whole)}
         >

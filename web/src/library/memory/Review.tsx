@@ -78,7 +78,7 @@ function ProposalCard(
     </button>
   );
   return (
-    <section class="card stack proposal" role="group" aria-labelledby={`proposal-${id}`}>
+    <section class="card stack" role="group" aria-labelledby={`proposal-${id}`}>
       <h3 id={`proposal-${id}`}>{words.kinds[kind]}</h3>
       {keep && (
         <div class="option">

@@ -7,7 +7,7 @@ export function ExportPage() {
   const words = l().exporting;
   return (
     <>
-      <p>{words.about}</p>
+      <p class="hint">{words.about}</p>
       <Note tone="warning" text={words.open} />
       <div class="actions">
         <a class="button" href="/api/export" download>

@@ -4,6 +4,7 @@ import type { Source, SourceKind, SourceState, Vendor } from "../../api/sources.
 import { ofSources } from "../../chat/words.ts";
 import { count } from "../../i18n/format.ts";
 import { lookUp } from "../../i18n/index.ts";
+import { rewritten } from "../../i18n/phrases.ts";
 import { offline } from "../../state/connection.ts";
 import { useEvery, useLoad } from "../../state/hooks.ts";
 import { sourceLink } from "../../state/route.ts";
@@ -79,7 +80,7 @@ export function Progress({ source: { progress } }: { source: Source }) {
 /** Gillie's own advice, whose addresses are links. What a server said never comes here. */
 export function Advice({ text }: { text: string }) {
   const said = lookUp(c().advice, text) ??
-    c().phrases.reduce((all, [old, better]) => all.replace(old, better), text);
+    rewritten(text, c().phrases);
   return (
     <>
       {said.split(/(https:\/\/[\w./-]*\w)/).map((part, index) =>

@@ -24,8 +24,8 @@ export function BackupList({ shelf, onChange }: { shelf: Backups; onChange(): Pr
                     <b>{date(time)} {clock(time)}</b>
                     <small>{lookUp(words.reasons, reason) ?? reason} · {size(bytes)}</small>
                   </span>
-                  <Icon name="in" />
                   <small>{words.download}</small>
+                  <Icon name="in" />
                 </a>
               </li>
             ))}

@@ -11,7 +11,7 @@ export function Unpaired() {
   const words = d().start;
   return (
     <>
-      <p>{words.about}</p>
+      <p class="hint">{words.about}</p>
       <Join />
       <Section title={words.title} about={words.relayAbout}>
         <Adder label={words.open}>{(close) => <AccountForm onClose={close} />}</Adder>

@@ -5,6 +5,7 @@ import { Adder, Editor } from "../../ui/Editor.tsx";
 import { Check, TextField } from "../../ui/Form.tsx";
 import { dotted } from "../../ui/Row.tsx";
 import { Saving, useChoice } from "../controls.tsx";
+import { st } from "../words.ts";
 import type { Part } from "./types.ts";
 import { m } from "./words.ts";
 
@@ -23,7 +24,7 @@ export function Keys(part: Part) {
               <span>
                 <code>{name}</code>
                 <small>
-                  {dotted(stored ? words.stored : words.missing, host && t().secrets.onlyTo(host))}
+                  {dotted(stored ? words.stored : words.missing, host && st().secrets.onlyTo(host))}
                 </small>
               </span>
             </li>

@@ -2,9 +2,10 @@
 
 import type { Arguments } from "../../api/events.ts";
 import type { Tool } from "../../api/types.ts";
-import { lookUp, t } from "../../i18n/index.ts";
+import { lookUp } from "../../i18n/index.ts";
 import { fieldName } from "../../ui/Fields.tsx";
 import { Check, TextArea, TextField } from "../../ui/Form.tsx";
+import { st } from "../words.ts";
 
 export type Typed = Record<string, string>;
 
@@ -15,7 +16,7 @@ const MAY_BE_EMPTY = ["content", "new"];
 export function ArgumentFields(
   { tool: { schema }, typed, onTyped }: { tool: Tool; typed: Typed; onTyped(typed: Typed): void },
 ) {
-  const words = t().trial;
+  const words = st().trial;
   function field([name, { type = "" }]: [string, { type?: string }]) {
     const value = lookUp(typed, name) ?? "";
     const onValue = (text: string) => onTyped({ ...typed, [name]: text });
@@ -66,6 +67,6 @@ function valueOf(text: string, type?: string): unknown {
 
 function pair(line: string): [string, string] {
   const [, name, value] = line.match(/^(.+?)\s*[:：]\s*(.*)$/) ?? [];
-  if (!name) throw new Error(t().trial.notAPair(line));
+  if (!name) throw new Error(st().trial.notAPair(line));
   return [name, value!];
 }

@@ -5,12 +5,13 @@ import { Editor } from "../../ui/Editor.tsx";
 import { fieldName } from "../../ui/Fields.tsx";
 import { Select, TextField } from "../../ui/Form.tsx";
 import { Note } from "../../ui/Note.tsx";
+import { st } from "../words.ts";
 import { ANY_TOOL, argumentsOf, patternFor, replaceRule, toolsName } from "./editing.ts";
 
 const DECISIONS = ["ask", "deny", "allow"] as const;
 
 export function RuleForm({ rule, tools, onClose }: { rule: Rule; tools: Tool[]; onClose(): void }) {
-  const words = t().ownRules;
+  const words = st().ownRules;
   const [draft, setDraft] = useState(rule);
   const edit = (part: Partial<Rule>) => setDraft((old) => ({ ...old, ...part }));
   const patterns = new Set([ANY_TOOL, ...tools.map((tool) => tool.name), rule.tool]);
@@ -81,7 +82,7 @@ export function RuleForm({ rule, tools, onClose }: { rule: Rule; tools: Tool[]; 
 function Condition(
   { name, type, ...field }: { name: string; type?: string; value: string; onValue(text: string): void },
 ) {
-  const words = t().ownRules;
+  const words = st().ownRules;
   const label = fieldName(name);
   if (type !== "boolean") return <TextField {...field} label={label} hint={lookUp(words.examples, name)} />;
   return (

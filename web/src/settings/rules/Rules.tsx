@@ -8,12 +8,13 @@ import { Fields } from "../../ui/Fields.tsx";
 import { Await, Note, Problem } from "../../ui/Note.tsx";
 import { Section } from "../../ui/Page.tsx";
 import { fixedBy } from "../store.ts";
+import { st } from "../words.ts";
 import { BLANK, replaceRule, toolsName } from "./editing.ts";
 import { RuleForm } from "./RuleForm.tsx";
 import { Trial } from "./Trial.tsx";
 
 export function Rules({ settings }: { settings: Settings }) {
-  const words = t().ownRules;
+  const words = st().ownRules;
   const loaded = useLoad(() => api.get<Tool[]>("tools"));
   const { rules } = settings.policy;
   const keys = useKeys(rules);
@@ -30,7 +31,7 @@ export function Rules({ settings }: { settings: Settings }) {
                 ))}
               </ul>
             )}
-            {variable ? <Note text={t().settings.fixed(variable)} /> : (
+            {variable ? <Note text={st().settings.fixed(variable)} /> : (
               <Adder label={words.add}>
                 {(close) => <RuleForm rule={BLANK} tools={tools} onClose={close} />}
               </Adder>
@@ -56,7 +57,7 @@ function useKeys(rules: Rule[]): number[] {
 }
 
 function Row({ rule, tools, fixed }: { rule: Rule; tools: Tool[]; fixed: boolean }) {
-  const words = t().ownRules;
+  const words = st().ownRules;
   const id = useId();
   const { open, button, show, close } = useOpener();
   const task = useTask();
@@ -90,7 +91,7 @@ function Row({ rule, tools, fixed }: { rule: Rule; tools: Tool[]; fixed: boolean
           </button>
           <button
             type="button"
-            class="small quiet"
+            class="small"
             aria-describedby={id}
             disabled={task.busy}
             onClick={remove}

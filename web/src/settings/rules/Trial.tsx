@@ -13,6 +13,7 @@ import { Fact } from "../../ui/Fields.tsx";
 import { Check, Form, Select } from "../../ui/Form.tsx";
 import { Busy, Note, Problem, Sentence } from "../../ui/Note.tsx";
 import { Section } from "../../ui/Page.tsx";
+import { st } from "../words.ts";
 import { ArgumentFields, argumentsFrom, type Typed } from "./Arguments.tsx";
 
 interface Call {
@@ -22,7 +23,7 @@ interface Call {
 }
 
 export function Trial({ tools, settings }: { tools: Tool[]; settings: Settings }) {
-  const words = t().trial;
+  const words = st().trial;
   const first = tools.find((tool) => tool.name === "shell") ?? tools[0]!;
   const [call, setCall] = useState<Call>({ tool: first, typed: {}, labels: [] });
   const [asked, setAsked] = useState(0);
@@ -48,7 +49,7 @@ export function Trial({ tools, settings }: { tools: Tool[]; settings: Settings }
           {LABELS.map((label) => (
             <Check
               key={label}
-              label={t().labels[label]}
+              label={st().labels[label]}
               checked={call.labels.includes(label)}
               onValue={(on) => mark(label, on)}
             />
@@ -81,12 +82,12 @@ function Answer({ call: { tool, typed, labels }, settings }: { call: Call; setti
 }
 
 function Verdict({ of }: { of: Explanation }) {
-  const words = t().trial;
+  const words = st().trial;
   return (
     <div class="card stack verdict">
       <div class="headed">
         <b>{words.outcomes[of.decision]}</b>
-        <span class="badge" data-state={of.decision}>{t().ownRules.decisions[of.decision]}</span>
+        <span class="badge" data-state={of.decision}>{st().ownRules.decisions[of.decision]}</span>
       </div>
       {of.warnings.map((warning) => <Note key={warning} tone="warning" text={warning} />)}
       <dl class="facts">

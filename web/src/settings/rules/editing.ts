@@ -6,6 +6,7 @@ import { t } from "../../i18n/index.ts";
 import { daemon } from "../../state/daemon.ts";
 import { matches } from "../patterns.ts";
 import { change } from "../store.ts";
+import { st } from "../words.ts";
 
 export const ANY_TOOL = "*";
 export const BLANK: Rule = { tool: ANY_TOOL, decision: "ask", arguments: {}, reason: "" };
@@ -14,8 +15,8 @@ const PATHS = ["path", "source", "destination"];
 const ANCHORED = /^([/\\~*]|[a-z]:)/i;
 
 export function toolsName(pattern: string): string {
-  if (pattern === ANY_TOOL) return t().ownRules.anyTool;
-  return /[*?]/.test(pattern) ? t().ownRules.toolsLike(pattern) : toolName(pattern);
+  if (pattern === ANY_TOOL) return st().ownRules.anyTool;
+  return /[*?]/.test(pattern) ? t().common.toolsLike(pattern) : toolName(pattern);
 }
 
 /** The arguments that a rule for these tools can be about. A command's connections count as its `url`. */
@@ -27,7 +28,7 @@ export function argumentsOf(pattern: string, tools: Tool[]): string[] {
 
 /** A relative path would catch only that one spelling, and a site without its scheme nothing at all. */
 export function patternFor(name: string, typed: string): string {
-  if (name === "url" && !/^(https?:\/\/|\*)/.test(typed)) throw new Error(t().ownRules.needsScheme);
+  if (name === "url" && !/^(https?:\/\/|\*)/.test(typed)) throw new Error(st().ownRules.needsScheme);
   return PATHS.includes(name) && !ANCHORED.test(typed) ? `${daemon.value!.workspace}/${typed}` : typed;
 }
 
@@ -37,7 +38,7 @@ export function replaceRule(old: Rule, ...replacement: Rule[]): Promise<void> {
     const index = old === BLANK
       ? rules.length
       : rules.findIndex((rule) => JSON.stringify(rule) === JSON.stringify(old));
-    if (index < 0) throw new Error(t().ownRules.changedElsewhere);
+    if (index < 0) throw new Error(st().ownRules.changedElsewhere);
     return { "policy.rules": rules.toSpliced(index, 1, ...replacement) };
   });
 }

@@ -11,6 +11,7 @@ import { Busy, Note, Problem } from "../../ui/Note.tsx";
 import { Page } from "../../ui/Page.tsx";
 import { h } from "../browser/words.ts";
 import { Launcher } from "../screen/Launcher.tsx";
+import { st } from "../words.ts";
 import { KeyButtons } from "./KeyButtons.tsx";
 import { type Seen, type Touch, useLive } from "./live.ts";
 import { Stage } from "./Stage.tsx";
@@ -24,7 +25,7 @@ export function watchView(named = ""): View {
   return {
     title: h().watch.titles[hand],
     content: (
-      <Page key={hand} back={{ address: link("settings", topic), name: t().settings.topics[topic].name }}>
+      <Page key={hand} back={{ address: link("settings", topic), name: st().settings.topics[topic].name }}>
         <Watch hand={hand} />
       </Page>
     ),
