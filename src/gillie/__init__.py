@@ -8,10 +8,20 @@ if TYPE_CHECKING:
     from gillie.core.actions import Action, Effect
     from gillie.core.errors import ToolError
     from gillie.core.handles import Context
-    from gillie.core.plugins import Channel, ChannelMessage, Plugin
+    from gillie.core.plugins import Channel, ChannelMessage, Plugin, Source
 
 __version__ = "0.1.0"
-__all__ = ["Action", "Channel", "ChannelMessage", "Context", "Effect", "Plugin", "ToolError", "__version__"]
+__all__ = [
+    "Action",
+    "Channel",
+    "ChannelMessage",
+    "Context",
+    "Effect",
+    "Plugin",
+    "Source",
+    "ToolError",
+    "__version__",
+]
 
 _MODULES = {
     "Action": "actions",
@@ -20,6 +30,7 @@ _MODULES = {
     "Context": "handles",
     "Effect": "actions",
     "Plugin": "plugins",
+    "Source": "plugins",
     "ToolError": "errors",
 }
 

@@ -280,7 +280,8 @@ class App:
     def sources(self) -> "Sources":
         from gillie.sources.service import Sources
 
-        return Sources(self.journal, self.vault, self.outbox, self.config, self.zone, self.environment)
+        parts = (self.journal, self.vault, self.outbox, self.config, self.zone, self.environment)
+        return Sources(*parts, plugins_tools.sources(self.kit))
 
     @cached_property
     def attention(self) -> "Attention":

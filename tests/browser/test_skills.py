@@ -1,8 +1,10 @@
+import contextlib
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, PHONE
-from tests.support.plugins import EXAMPLE, install, install_example
+from tests.support.plugins import EXAMPLE, Parcels, install, install_example
 from tests.support.scripted import call
 from tests.support.skills import skill, text, write
 
@@ -95,3 +97,21 @@ def test_a_plugin_is_shown_enabled_and_disabled(visit, gillie, tmp_path):
     app.press("Disable")
     expect(app.button("Enable")).to_be_visible()
     assert "uptime__check_service" not in [tool["name"] for tool in daemon.get("/api/tools")]
+
+
+def test_a_plugin_s_source_is_connected_by_its_own_form(visit, gillie, tmp_path):
+    gillie.env |= {"PYTHONPATH": str(tmp_path / "site"), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    install(tmp_path / "site", "parcels", Parcels.SOURCE)
+    gillie.json("plugin", "enable", "parcels")
+    with contextlib.closing(Parcels()) as parcels:
+        app = visit(gillie.serve()).sign_in("settings/connections")
+        app.page.get_by_role("link", name="What one of your plugins reads").click()
+        app.fill({"Server": parcels.url})
+        app.press("Continue")
+        app.fill({"Secret": "a wrong one"})
+        app.press("Connect")
+        app.alerts("The token was refused")
+        assert app.audit() == []
+        app.fill({"Secret": parcels.token})
+        app.press("Connect")
+        app.sees("1 item ·")

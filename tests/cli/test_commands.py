@@ -95,6 +95,9 @@ def test_settings_and_secrets_are_set_from_the_terminal(gillie):
     assert gillie.json("secret", "set", "KEY", "--host", "a.test", stdin="value\n") == [
         {"name": "KEY", "host": "a.test", "lent": True}
     ]
+    assert not gillie.json("secret", "set", "KEY", "--host", "a.test", "--no-lend", stdin="value\n")[0][
+        "lent"
+    ]
     assert gillie.json("secret", "delete", "KEY") == []
     assert {each["state"] for each in gillie.json("doctor")} <= {"ok", "warning", "unknown"}
 

@@ -29,7 +29,7 @@ async def list_plugins(*, json: JsonFlag = False) -> None:
 
 @plugin.command
 async def enable(name: str, /, *, yes: bool = False, json: JsonFlag = False) -> None:
-    """Let a plugin add its tools or its channel. It is trusted code.
+    """Let a plugin add its tools, its source or its channel. It is trusted code.
 
     Parameters
     ----------
@@ -46,12 +46,13 @@ async def enable(name: str, /, *, yes: bool = False, json: JsonFlag = False) -> 
         print_json(row)
     else:
         added = [*row["tools"], *[f"the kind of channel {name}-plugin"] * bool(row["channel"])]
+        added += [f"a source for gillie source add plugin {name}"] * bool(row["source"])
         print(f"Enabled {name}, with {', '.join(added)}.")
 
 
 @plugin.command
 async def disable(name: str, /, *, json: JsonFlag = False) -> None:
-    """Take its tools away."""
+    """Take away what it adds."""
     async with opened() as app:
         row = plugins.disable(app, name)
         running = app.home.has_daemon()
@@ -73,6 +74,7 @@ def _described(row: Json, state: str = "") -> str:
         f"Folders: {', '.join(row['folders']) or 'none'}",
         f"Its results are labelled: {', '.join(row['labels']) or 'not at all'}",
         row["channel"] and f"Channel: {row['channel']}. Once you pair it, it can write to Gillie as you",
+        row["source"] and f"Source: {row['source']}. Once you connect it, it is read in the background",
     ]
     lines = [row["about"], *declared] if row["token"] else []
     lines += [row.get("detail"), row.get("tools") and f"Tools: {', '.join(row['tools'])}"]

@@ -54,19 +54,19 @@ async def _change(name: str, value: Any, as_json: bool) -> None:
 
 
 @secret.command(name="set")
-async def set_secret(name: str, /, *, host: str, lent: bool = True, json: JsonFlag = False) -> None:
+async def set_secret(name: str, /, *, host: str, no_lend: bool = False, json: JsonFlag = False) -> None:
     """Store a secret, read from standard input.
 
     Parameters
     ----------
     host
         The only host that it may be sent to. With a port, only that port.
-    lent
-        Give the model and its commands a stand-in for it, as $NAME.
+    no_lend
+        Keep it for Gillie's own use. Otherwise the model and its commands get a stand-in for it, as $NAME.
     """
     value = getpass.getpass(f"Value of {name}: ") if interactive() else read_input(4 * LONGEST_SECRET + 4)
     async with opened() as app:
-        store(app, name, value.removeprefix("\ufeff").rstrip("\r\n"), host, lent)
+        store(app, name, value.removeprefix("\ufeff").rstrip("\r\n"), host, not no_lend)
         _print_secrets(views.secrets(app), json)
 
 

@@ -25,7 +25,7 @@ from gillie.core.errors import GillieError
 from gillie.desk import devices
 from gillie.desk import sources as desk
 from gillie.desk.work import time as shown_time
-from gillie.sources.contract import Kind, Source
+from gillie.sources.contract import REPORTING, Kind, Source
 from gillie.sources.vendors import VENDORS
 
 source = cyclopts.App(name="source", help="Connect mail, calendars and other sources, and see their state.")
@@ -62,7 +62,7 @@ async def add(
     Parameters
     ----------
     location
-        A mail address, a URL, a file, a folder, or a program.
+        A mail address, a URL, a file, a folder, a program, or the name of a plugin.
     arguments
         The program's, after --.
     """
@@ -175,18 +175,18 @@ async def remove(name: str, /, *, json: JsonFlag = False) -> None:
 
 @source.command
 async def read(query: str = "", /, *, name: str = "", limit: int = 20, json: JsonFlag = False) -> None:
-    """Search what command sources have printed, the newest first. --name chooses one."""
+    """Search what command and plugin sources have given, the newest first. --name chooses one."""
     from gillie.sources.command.reading import search
 
     if not 0 < limit <= 1_000_000:
         raise GillieError("A limit is from 1 to 1,000,000: give one in that range.")
     async with opened() as app:
-        if name and (kind := app.sources.get(name).kind) != "command":
+        if name and (kind := app.sources.get(name).kind) not in REPORTING:
             raise GillieError(
                 f"{name} is a {kind} source, which has a command of its own: see gillie --help."
             )
         among = [
-            each for each in await looked_at(app, "command") if not name or each == app.sources.get(name)
+            each for each in await looked_at(app, *REPORTING) if not name or each == app.sources.get(name)
         ]
         rows = [
             asdict(each) | {"made": shown_time(app, each.made), "seen": shown_time(app, each.seen)}

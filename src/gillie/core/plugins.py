@@ -1,9 +1,9 @@
-"""How a Python package declares tools and a channel. This is public, so it can only grow."""
+"""How a Python package declares tools, a source and a channel. This is public, so it can only grow."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Annotated, ClassVar, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, Field, field_validator
 
@@ -14,6 +14,7 @@ from gillie.core.records import Record
 
 F = TypeVar("F", bound=Callable[..., str | Awaitable[str]])
 C = TypeVar("C", bound="type[Channel]")
+S = TypeVar("S", bound="type[Source]")
 
 
 class Declaration(Record):
@@ -26,6 +27,7 @@ class Declaration(Record):
     hosts: tuple[str, ...] = ()
     folders: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     channel: Annotated[str, Field(max_length=40)] = ""  # the name of the service that it connects
+    source: Annotated[str, Field(max_length=40)] = ""  # the name of the service that it reads
 
     @field_validator("hosts")
     @classmethod
@@ -86,6 +88,29 @@ class Channel(ABC):
         """End its connections."""
 
 
+class Source(ABC):
+    """Items from outside, which Gillie syncs, keeps and searches."""
+
+    fields: ClassVar[Mapping[str, str]] = {}  # of the set-up form: each one's name and label
+    secrets: ClassVar[Mapping[str, str]] = {}  # the same, for the one that goes to the vault
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = values
+
+    @abstractmethod
+    async def read(self, cursor: str) -> list[Any] | dict[str, Any]:
+        """What a command source prints: the items, or a dict that has them with a state or a cursor."""
+
+
+class OfferedSource(NamedTuple):
+    """That of an enabled plugin, with where another process finds the plugin."""
+
+    made: type[Source]
+    declaration: Declaration
+    module: str
+    attribute: str
+
+
 class Plugin:
     """What a package's entry point in the group `gillie.plugins` names.
 
@@ -100,11 +125,13 @@ class Plugin:
         hosts: Sequence[str] = (),
         folders: Sequence[str] = (),
         channel: str = "",
+        source: str = "",
     ) -> None:
-        given = {"about": about, "labels": labels, "hosts": hosts, "folders": folders, "channel": channel}
-        self.declaration = Declaration.model_validate(given)
+        given = {"about": about, "labels": labels, "hosts": hosts, "folders": folders}
+        self.declaration = Declaration.model_validate(given | {"channel": channel, "source": source})
         self.declared: list[Declared] = []
         self.channels: list[type[Channel]] = []
+        self.sources: list[type[Source]] = []
 
     def tool(
         self, describe: Callable[..., Action], *, verify: Callable[[Context, Action], bool] | None = None
@@ -120,4 +147,9 @@ class Plugin:
     def channel(self, kind: C) -> C:
         """Offer a subclass of `Channel`, for the service that the declaration names."""
         self.channels.append(kind)
+        return kind
+
+    def source(self, kind: S) -> S:
+        """Offer a subclass of `Source`, for the service that the declaration names."""
+        self.sources.append(kind)
         return kind

@@ -31,6 +31,7 @@ def _row(plugin: Installed) -> Json:
         "hosts": said.hosts if said else (),
         "folders": said.folders if said else (),
         "channel": said.channel if said else "",
+        "source": said.source if said else "",
         "token": plugin.token if said else "",
     }
 

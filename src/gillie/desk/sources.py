@@ -12,7 +12,7 @@ from gillie.core.errors import GillieError
 from gillie.core.records import Json, Record
 from gillie.desk.work import time
 from gillie.sources import providers
-from gillie.sources.contract import Kind, Plan, Source, SourceFault
+from gillie.sources.contract import REPORTING, Kind, Plan, Source, SourceFault
 from gillie.sources.vendors import VENDORS
 
 if TYPE_CHECKING:
@@ -60,6 +60,14 @@ def view(app: App, source: Source, most_problems: int = MOST_PROBLEMS) -> Json:
         "problems": [{"origin": origin, "cause": cause} for origin, cause in problems],
         "problem_count": count,
     }
+
+
+def of_plugins(app: App) -> list[Json]:
+    """The form of each enabled plugin's source, but for its secret."""
+    return [
+        {"plugin": name, "title": each.declaration.source, "fields": dict(each.made.fields)}
+        for name, each in app.sources.plugins().items()
+    ]
 
 
 def options_of(pairs: Iterable[str]) -> dict[str, str]:
@@ -126,7 +134,7 @@ async def add(app: App, found: Plan, password: str = "") -> Source:
     if secret or not found.source.signs_in:
         return await app.sources.add(found.source, secret)
     # One's own server may need no password. A provider would count the try against the account.
-    if found.source.kind != "command" and not provider_of(found.source.location):
+    if found.source.kind not in REPORTING and not provider_of(found.source.location):
         try:
             return await app.sources.add(found.source)
         except SourceFault as fault:
@@ -184,6 +192,8 @@ async def upload(app: App, target: Source | New, filename: str, chunks: AsyncIte
     uploads = app.sources.uploads
     if target.kind == "command":
         raise GillieError("A command cannot be uploaded: give the program's path.")
+    if target.kind == "plugin":
+        raise GillieError("A plugin cannot be uploaded: install and enable it, then give its name.")
     if isinstance(target, Source) and not uploads.has(target.location):
         raise GillieError(f"{target.name} was not uploaded: add the file as a new source.")
     uploads.tidy([each.location for each in app.sources.all()])

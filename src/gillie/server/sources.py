@@ -44,6 +44,11 @@ async def sources(app: App, request: Request) -> Any:
     return [desk.view(app, each) for each in app.sources.all()]
 
 
+@routes.add("GET", "/api/source-plugins")
+async def of_plugins(app: App, request: Request) -> Any:
+    return desk.of_plugins(app)
+
+
 @routes.add("POST", "/api/sources/plan")
 async def plan(app: App, request: Request) -> Any:
     return desk.plan_view(app, desk.plan(app, await body(request, desk.New)))

@@ -88,6 +88,7 @@ class Accounts:
             raise GillieError(f"There are {MOST} sources already: remove one first.")
         for source_id, each in known.items():
             same = (each.kind, each.location, each.user) == (source.kind, source.location, source.user)
+            same &= source.kind != "plugin" or each.options == source.options
             if same and (source.signs_in != "link" or secret == self._link(source_id)):
                 raise GillieError(f"That is connected already, as {each.name}: gillie sync reads it again.")
         if source.kind == "command":

@@ -26,8 +26,10 @@ REPEAT_SECONDS = 10  # after which the same progress is said again, as a sign of
 def main() -> None:
     order = json.loads(sys.stdin.buffer.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    sys.modules["numpy"] = None  # type: ignore[assignment]  # or openpyxl loads it
-    output, sys.stdout = sys.stdout, sys.stderr
+    if "plugin" not in order:
+        sys.modules["numpy"] = None  # type: ignore[assignment]  # or openpyxl loads it
+    output = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # nothing that a library or a plugin prints can pass for the answer
     try:
         ending = _work(order, output)
     except GillieError as error:
@@ -55,6 +57,7 @@ def _work(order: Json, output: TextIO) -> Json:
     syncing, zone = module(source.kind, "syncing"), ZoneInfo(order["zone"])
     with Cache.opened(Path(order["cache"]), bytes.fromhex(order["key"]), source.kind) as cache:
         job = Job(source, order["secret"], cache, order["now"], zone, tuple(order["addresses"]), progress)
+        job.plugin = order.get("plugin", {})
         if order["only_check"]:
             syncing.check(job)
             return {"state": "stale", "detail": ""}

@@ -12,10 +12,11 @@ from gillie.core.errors import GillieError
 from gillie.core.records import Record
 from gillie.core.values import frozen
 
-Kind = Literal["mail", "messages", "calendar", "contacts", "feed", "health", "money", "command"]
+Kind = Literal["mail", "messages", "calendar", "contacts", "feed", "health", "money", "command", "plugin"]
 State = Literal["fresh", "stale", "partial", "malformed", "unauthorized", "unavailable"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
+REPORTING: tuple[Kind, ...] = ("command", "plugin")  # code that gives plain items, and no file or account
 
 # Each table of observations has these: where in the source it is, when that made it, and when it was seen.
 OBSERVED = "origin TEXT NOT NULL, made REAL, seen REAL NOT NULL"
@@ -24,7 +25,7 @@ OBSERVED = "origin TEXT NOT NULL, made REAL, seen REAL NOT NULL"
 class Source(Record):
     name: str
     kind: Kind
-    location: str  # an absolute path, or a URL with no password
+    location: str  # an absolute path, a URL with no password, a command line or a plugin's name
     options: dict[str, str] = Field(default_factory=dict)  # its kind's own; never a secret
     # With `link`, the URL is the secret.
     signs_in: Literal["", "password", "link", "google", "microsoft"] = ""

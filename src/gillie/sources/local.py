@@ -14,7 +14,7 @@ from gillie.core.errors import GillieError, TooLarge
 from gillie.core.records import new_id, well_formed
 from gillie.home.files import creating, storing
 from gillie.home.folder import Home
-from gillie.sources.contract import Source
+from gillie.sources.contract import REPORTING, Source
 
 MOST_WATCHED = 2_000  # files of a folder; a larger one is only read when it is due
 LARGEST_UPLOAD = 4_000_000_000
@@ -37,7 +37,7 @@ def found(location: str) -> str:
 
 
 def is_local(source: Source) -> bool:
-    return source.kind != "command" and Path(source.location).is_absolute()
+    return source.kind not in REPORTING and Path(source.location).is_absolute()
 
 
 def stamp(source: Source) -> str:

@@ -22,12 +22,13 @@ from gillie.sentinel.vault import Vault
 from gillie.sources import credentials, local, states
 from gillie.sources.accounts import Accounts
 from gillie.sources.cache import Cache, discard, module
-from gillie.sources.contract import Kind, Plan, Source, Status
+from gillie.sources.contract import REPORTING, Kind, Plan, Source, Status
 from gillie.sources.credentials import Credentials, Grant
 from gillie.sources.events import SourceRemoved, SourceSet
 from gillie.sources.syncing import Syncing
 
 if TYPE_CHECKING:
+    from gillie.core.plugins import OfferedSource
     from gillie.outbox.service import Outbox
 
 KEY = credentials.name_of("caches")
@@ -46,9 +47,10 @@ class Sources:
         settings: Callable[[], Settings],
         zone: Callable[[], ZoneInfo],
         environment: Mapping[str, str],
+        plugins: Callable[[], Mapping[str, "OfferedSource"]],
     ) -> None:
         self.journal, self.vault, self.outbox = journal, vault, outbox
-        self.settings, self.zone, self.environment = settings, zone, environment
+        self.settings, self.zone, self.environment, self.plugins = settings, zone, environment, plugins
         self.credentials = Credentials(vault, journal.home, journal.now, environment)
         self.uploads = local.Uploads(journal.home)
         self.syncing, self.accounts = Syncing(self), Accounts(self)
@@ -107,8 +109,9 @@ class Sources:
     def plan(self, kind: Kind, location: str, options: Mapping[str, str] | None = None) -> Plan:
         if not (location := location.strip()) or "\0" in location or location != well_formed(location):
             raise GillieError("That is no location: give an address, a URL, a file or a folder.")
-        location = location if kind == "command" else local.found(location)
-        plan: Plan = module(kind, "setup").plan(location, dict(options or {}))
+        location = location if kind in REPORTING else local.found(location)
+        offers = [self.plugins()] if kind == "plugin" else []
+        plan: Plan = module(kind, "setup").plan(location, dict(options or {}), *offers)
         return plan
 
     async def add(self, source: Source, secret: str | Grant = "") -> Source:

@@ -170,6 +170,8 @@ class Syncing:
             "addresses": sources.addresses(),
             "only_check": progress is None,
         }
+        if source.kind == "plugin":
+            order["plugin"] = module("plugin", "setup").order(source, sources.plugins())
         ending = await spawning.run(order, sources.environment, progress or (lambda text: None))
         return ending | {"detail": Scrubber({}, lambda: [secret])(well_formed(ending["detail"]))}
 

@@ -9,8 +9,11 @@ export const KINDS = [
   "money",
   "health",
   "command",
+  "plugin",
 ] as const;
 export type SourceKind = typeof KINDS[number];
+/** Code that gives plain items, and no file or account. */
+export const isReporting = (kind: SourceKind) => kind === "command" || kind === "plugin";
 export type SourceState = "fresh" | "stale" | "partial" | "malformed" | "unauthorized" | "unavailable";
 export type Vendor = "google" | "microsoft";
 export type Options = Record<string, string>;
@@ -50,6 +53,13 @@ export interface Guide {
 export interface Access {
   guide: Guide | null;
   writing_needs_sign_in: boolean;
+}
+
+/** What an enabled plugin reads, with its form: each field's name and label. */
+export interface PluginSource {
+  plugin: string;
+  title: string;
+  fields: Record<string, string>;
 }
 
 export interface NewSource {

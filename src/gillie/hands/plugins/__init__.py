@@ -1,1 +1,1 @@
-"""Tools that installed Python packages add."""
+"""The tools, sources and channels that installed Python packages add."""

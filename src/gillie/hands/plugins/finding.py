@@ -38,13 +38,10 @@ class Installed:
     @property
     def token(self) -> str:
         """What a yes is bound to. A new version that declares the same keeps it."""
-        unused = (
-            None if self.declaration and self.declaration.channel else {"channel"}
-        )  # so a yes outlasts it
-        said = self.declaration and self.declaration.model_dump_json(exclude=unused)
-        return hashlib.sha256(ascii((self.package, self.module, self.attribute, said)).encode()).hexdigest()[
-            :20
-        ]
+        # Without defaults, so that a yes outlasts a Gillie in which a plugin can declare more.
+        said = self.declaration and self.declaration.model_dump_json(exclude_defaults=True)
+        whole = ascii((self.package, self.module, self.attribute, said))
+        return hashlib.sha256(whole.encode()).hexdigest()[:20]
 
 
 def installed() -> dict[str, Installed]:

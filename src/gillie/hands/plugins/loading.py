@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gillie import children
-from gillie.core.plugins import Channel, Plugin
+from gillie.core.plugins import Channel, OfferedSource, Plugin, Source
 from gillie.core.records import well_formed
 from gillie.core.tools import Tool
 from gillie.hands.plugins import choices, finding
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 class Offered(NamedTuple):
     tools: tuple[Tool, ...]
     channel: tuple[str, type[Channel]] | None  # with the name of its service
+    source: OfferedSource | None
 
 
 def offered_by(installed: Installed) -> Offered:
@@ -37,15 +38,15 @@ def offered_by(installed: Installed) -> Offered:
         with contextlib.redirect_stdout(sys.stderr):  # what it prints must not get into --json
             plugin = _imported(installed)
         tools = tuple(tool_of(Bounds(installed.name, plugin.declaration), each) for each in plugin.declared)
-        channel = _channel(plugin)
+        channel, source = _channel(plugin), _source(plugin, installed)
     except Broken:
         raise
     except (Exception, SystemExit) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         raise Broken(well_formed(f"loading it raised {cause}")) from error
-    if len({tool.name for tool in tools}) != len(tools) or not (tools or channel):
+    if len({tool.name for tool in tools}) != len(tools) or not (tools or channel or source):
         raise Broken("two of its tools have one name" if tools else "it has no tools")
-    return Offered(tools, channel)
+    return Offered(tools, channel, source)
 
 
 def _channel(plugin: Plugin) -> tuple[str, type[Channel]] | None:
@@ -56,12 +57,33 @@ def _channel(plugin: Plugin) -> tuple[str, type[Channel]] | None:
     [made] = plugin.channels
     if not (inspect.isclass(made) and issubclass(made, Channel)) or inspect.isabstract(made):
         raise Broken("its channel should be a subclass of Channel with check, poll and send")
-    names = [*made.fields.keys(), *made.secrets.keys()]
-    if len(set(names)) != len(names) or not all(re.fullmatch(r"[a-z][a-z0-9_]*", each) for each in names):
-        raise Broken("its channel's fields should have different names, in lower case")
+    _check_form(made, "channel")
     if made.longest < SHORTEST_MESSAGE:
         raise Broken(f"its channel should take messages of {SHORTEST_MESSAGE} characters at least")
     return title, made
+
+
+def _source(plugin: Plugin, installed: Installed) -> OfferedSource | None:
+    if len(plugin.sources) != bool(plugin.declaration.source):
+        raise Broken("Plugin(source=...) and one class under @plugin.source must come together")
+    if not plugin.sources:
+        return None
+    [made] = plugin.sources
+    is_source = inspect.isclass(made) and issubclass(made, Source) and not inspect.isabstract(made)
+    if not (is_source and inspect.iscoroutinefunction(made.read)):
+        raise Broken("its source should be a subclass of Source with an async read")
+    _check_form(made, "source")
+    if len(made.secrets) > 1:
+        raise Broken("its source should have one secret at most")
+    return OfferedSource(made, plugin.declaration, installed.module, installed.attribute)
+
+
+def _check_form(made: type[Channel] | type[Source], what: str) -> None:
+    names = [*made.fields.keys(), *made.secrets.keys()]
+    if len(set(names)) != len(names) or not all(re.fullmatch(r"[a-z][a-z0-9_]*", each) for each in names):
+        raise Broken(f"its {what}'s fields should have different names, in lower case")
+    if not all(isinstance(each, str) and each for each in (*made.fields.values(), *made.secrets.values())):
+        raise Broken(f"each of its {what}'s fields should have a label")
 
 
 def _imported(installed: Installed) -> Plugin:
@@ -100,6 +122,11 @@ class Loaded:
         """By their kind."""
         self.now()
         return {f"{name}-plugin": each.channel for (name, _), each in self._offers.items() if each.channel}
+
+    def sources(self) -> dict[str, OfferedSource]:
+        """By the plugin's name."""
+        self.now()
+        return {name: each.source for (name, _), each in self._offers.items() if each.source}
 
     def _load(self, plugin: Installed) -> Offered | None:
         try:

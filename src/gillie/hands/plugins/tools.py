@@ -10,7 +10,7 @@ from gillie.hands.plugins.choices import file_of
 from gillie.home.documents import stamp_of
 
 if TYPE_CHECKING:
-    from gillie.core.plugins import Channel
+    from gillie.core.plugins import Channel, OfferedSource
     from gillie.hands.plugins.loading import Loaded
 
 T = TypeVar("T")
@@ -24,6 +24,10 @@ def added(kit: Kit) -> Callable[[], Sequence[Tool]]:
 
 def channels(kit: Kit) -> Callable[[], Mapping[str, tuple[str, type["Channel"]]]]:
     return _supply(kit, lambda loaded: loaded.channels(), {})
+
+
+def sources(kit: Kit) -> Callable[[], Mapping[str, "OfferedSource"]]:
+    return _supply(kit, lambda loaded: loaded.sources(), {})
 
 
 def _supply(kit: Kit, read: Callable[["Loaded"], T], found: T) -> Callable[[], T]:

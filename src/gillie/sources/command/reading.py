@@ -1,8 +1,9 @@
-"""Reading what commands have printed, from their caches."""
+"""Reading what commands and plugins have given, from their caches."""
 
 import json
 from collections.abc import Sequence
 
+from gillie.core.labels import PRIVATE, UNTRUSTED, Label, Labels
 from gillie.core.records import Json
 from gillie.core.values import frozen
 from gillie.sources.contract import Source
@@ -19,6 +20,15 @@ class Observation:
     title: str
     text: str
     fields: Json
+
+
+def labels_of(sources: Sources, among: Sequence[Source]) -> Labels:
+    """With those that a plugin has declared."""
+    labels = PRIVATE | UNTRUSTED
+    for source in (each for each in among if each.kind == "plugin"):
+        with sources.cache(source) as cache:
+            labels |= frozenset(map(Label, cache.note("labels").split()))
+    return labels
 
 
 def search(

@@ -1,7 +1,7 @@
 """Taking what a command prints into its cache."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from gillie.core.records import well_formed
 from gillie.core.words import brief
@@ -13,14 +13,16 @@ from gillie.sources.searching import indexed
 
 MOST_KEPT = 200_000  # items of a command with a cursor; the oldest go
 
-
-def check(job: Job) -> None:
-    _ask(job, "")
+Output = Callable[[Job, str], str]  # what is printed for a cursor
 
 
-def sync(job: Job) -> int:
+def check(job: Job, output: Output = running.output) -> None:
+    _ask(job, "", output)
+
+
+def sync(job: Job, output: Output = running.output) -> int:
     cache, cursor = job.cache, job.cache.note("cursor")
-    said = _ask(job, cursor)
+    said = _ask(job, cursor, output)
     with cache.transaction(durable=False):
         adds = bool(cursor and said.cursor)
         if not adds:
@@ -40,9 +42,10 @@ def sync(job: Job) -> int:
     return int(cache.value("SELECT count(*) FROM items"))
 
 
-def _ask(job: Job, cursor: str) -> report.Report:
-    said = report.report(running.output(job, cursor))
-    why = f"Its program says: {brief(said.detail, 300).rstrip('.') or said.state}."
+def _ask(job: Job, cursor: str, output: Output) -> report.Report:
+    said = report.report(output(job, cursor))
+    speaker = "plugin" if job.plugin else "program"
+    why = f"Its {speaker} says: {brief(said.detail, 300).rstrip('.') or said.state}."
     if said.state in ("malformed", "unauthorized", "unavailable"):
         raise SourceFault(said.state, why)
     try:

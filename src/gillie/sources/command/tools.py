@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from gillie.core.actions import Action, Effect, Kind, Risk
 from gillie.core.errors import ToolError
 from gillie.core.handles import Context
-from gillie.core.labels import PRIVATE, UNTRUSTED
+from gillie.core.labels import PRIVATE
 from gillie.core.tools import Result, Tool, tool
 from gillie.core.words import brief
 
@@ -35,6 +35,8 @@ def tools(sources: Callable[[], "Sources"]) -> list[Tool]:
     @tool(listing, group="sources", cues=_LISTING)
     async def list_sources(context: Context) -> Result:
         """List what is connected, such as mail and calendars, and whether each works."""
+        from gillie.sources.command.reading import labels_of
+
         statuses, lines = [sources().status(each) for each in sources().all()], []
         for status in statuses:
             source = status.source
@@ -43,22 +45,23 @@ def tools(sources: Callable[[], "Sources"]) -> list[Tool]:
             # A cause may name a medical document.
             cause = status.detail * (source.kind != "health")
             lines.append(f"{line}, {'writable' if source.writable else 'read-only'}. {cause}".strip())
-        quotes = any(each.detail and each.source.kind != "health" for each in statuses)
+        quoted = [each.source for each in statuses if each.detail and each.source.kind != "health"]
         nothing = "Nothing is connected. The owner can connect sources under Settings, Connections."
-        return Result("\n".join(lines) or nothing, PRIVATE | UNTRUSTED if quotes else PRIVATE)
+        return Result("\n".join(lines) or nothing, labels_of(sources(), quoted) if quoted else PRIVATE)
 
     @tool(reading, group="sources", cues=_READING)
     async def read_source(context: Context, query: str = "", name: str = "") -> Result:
-        """Read what the owner's own programs report. query: words to look for. name: one command source."""
-        from gillie.sources.command.reading import search
+        """Read what the owner's programs and plugins report. query: words to look for. name: one source."""
+        from gillie.sources.command.reading import labels_of, search
+        from gillie.sources.contract import REPORTING
 
-        found = await sources().freshen("command")
+        found = await sources().freshen(*REPORTING)
         if not (among := [each for each in found if name.strip().casefold() in ("", each.name.casefold())]):
             raise ToolError(f"The command sources are: {', '.join(each.name for each in found)}.")
         items = search(sources(), among, query, MOST_SHOWN + 1)
         lines = [_line(each, sources().zone(), ROOM // len(items)) for each in items[:MOST_SHOWN]]
         lines += ["There are older ones: narrow it with query."] * (len(items) > MOST_SHOWN)
-        return sources().answer(among, "\n".join(lines) or "Nothing was found.")
+        return sources().answer(among, "\n".join(lines) or "Nothing was found.", labels_of(sources(), among))
 
     return [list_sources, read_source]
 

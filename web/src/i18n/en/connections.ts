@@ -110,7 +110,16 @@ export const connections = {
       files: "",
       items: counting("item"),
     },
+    plugin: {
+      name: "Plugin",
+      about: "What one of your plugins reads",
+      connect: "Connect a plugin’s source",
+      where: { label: "Source" },
+      files: "",
+      items: counting("item"),
+    },
   } as Record<SourceKind, KindWords>,
+  noPlugin: "No enabled plugin has a source. Enable one under Settings, Plugins.",
   states: {
     fresh: { name: "Up to date", means: "All of it was read.", next: "" },
     stale: {

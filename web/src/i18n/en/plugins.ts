@@ -1,7 +1,8 @@
 // Loaded with the Plugins page, and not at first.
 
 export const plugins = {
-  about: "A plugin is a Python package that adds tools or a channel. None of it runs until you enable it.",
+  about:
+    "A plugin is a Python package that adds tools, a source or a channel. None of it runs until you enable it.",
   empty: "No plugin is installed. Install one in Gillie’s Python with `pip`, and it shows up here.",
   states: {
     off: "Off",
@@ -24,6 +25,8 @@ export const plugins = {
   tools: "Tools",
   channel: "Channel",
   speaks: (service: string) => `${service}. Once you pair it, it can write to Gillie as you.`,
+  source: "Source",
+  reads: (service: string) => `${service}. Once you connect it, it is read in the background.`,
   enable: "Enable",
   question: (name: string) => `Enable ${name}?`,
   trusted:

@@ -87,7 +87,16 @@ export const connections: typeof english = {
       files: "",
       items: counting("个条目"),
     },
+    plugin: {
+      name: "插件",
+      about: "你的插件所读取的内容",
+      connect: "连接插件的数据源",
+      where: { label: "数据源" },
+      files: "",
+      items: counting("个条目"),
+    },
   },
+  noPlugin: "已启用的插件都没有数据源。请在“设置 › 插件”中启用一个。",
   states: {
     fresh: { name: "已是最新", means: "全部内容都已读取。", next: "" },
     stale: {

@@ -1,7 +1,7 @@
 import type { plugins as english } from "../en/plugins.ts";
 
 export const plugins: typeof english = {
-  about: "插件是用来添加工具或渠道的 Python 包。在你启用之前，它的任何代码都不会运行。",
+  about: "插件是用来添加工具、数据源或渠道的 Python 包。在你启用之前，它的任何代码都不会运行。",
   empty: "还没有安装插件。用 `pip` 把插件装进 Gillie 所用的 Python，它就会显示在这里。",
   states: { off: "未启用", on: "已启用", changed: "需要重新启用", broken: "无法加载", missing: "未安装" },
   changed: "它现在的声明与你同意过的不同，所以已停用。",
@@ -18,6 +18,8 @@ export const plugins: typeof english = {
   tools: "工具",
   channel: "渠道",
   speaks: (service) => `${service}。配对之后，它能以你的名义给 Gillie 留言。`,
+  source: "数据源",
+  reads: (service) => `${service}。连接之后，会在后台读取。`,
   enable: "启用",
   question: (name) => `要启用 ${name} 吗？`,
   trusted:

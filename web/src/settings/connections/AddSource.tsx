@@ -16,7 +16,7 @@ import { c } from "./words.ts";
 type Way = "remote" | "upload" | "path";
 
 const FILES: Way[] = ["upload", "path"];
-const WAYS: Record<SourceKind, Way[]> = {
+const WAYS: Record<Exclude<SourceKind, "plugin">, Way[]> = {
   mail: ["remote", ...FILES],
   calendar: ["remote", ...FILES],
   contacts: ["remote", ...FILES],
@@ -34,7 +34,7 @@ const TO_REACH: Partial<Record<SourceKind, OptionName[]>> = {
   feed: ["user"],
 };
 
-export function AddSource({ kind }: { kind: SourceKind }) {
+export function AddSource({ kind }: { kind: keyof typeof WAYS }) {
   const words = c(), ways = WAYS[kind];
   const [way, setWay] = useState(ways[0]!);
   const named = (each: Way) => each === "remote" && kind === "feed" ? words.ways.link : words.ways[each];

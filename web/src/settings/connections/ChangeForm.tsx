@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { api, url } from "../../api/client.ts";
-import type { Source } from "../../api/sources.ts";
+import { isReporting, type Source } from "../../api/sources.ts";
 import { span } from "../../i18n/format.ts";
 import { t } from "../../i18n/index.ts";
 import { Editor } from "../../ui/Editor.tsx";
 import { Select, TextField } from "../../ui/Form.tsx";
+import { PluginFields } from "./AddPlugin.tsx";
 import { cleaned, OptionFields, optionsOf } from "./Options.tsx";
 import { show, tried } from "./parts.tsx";
 import type { Props } from "./Tending.tsx";
@@ -21,12 +22,15 @@ export function ChangeForm({ source, onClose }: Props) {
   const [before] = useState({ name, location, every_minutes, budget_minutes });
   const [draft, setDraft] = useState(before);
   const [options, setOptions] = useState(source.options);
-  const remote = source.kind !== "command" && location.includes("://");
+  const remote = !isReporting(source.kind) && location.includes("://");
 
   async function save() {
     const differing = (now: object, old: Record<string, unknown>) =>
       Object.fromEntries(Object.entries(now).filter(([key, value]) => value !== (old[key] ?? "")));
-    const changes = { ...differing(draft, before), options: differing(cleaned(options), source.options) };
+    const changes = {
+      ...differing(draft, before),
+      options: differing(source.kind === "plugin" ? options : cleaned(options), source.options),
+    };
     // Its page is found by its name, so the address changes before the list does.
     await tried(api.patch<Source>(url`sources/${name}`, changes).then((saved) => show(saved.name)));
   }
@@ -38,10 +42,11 @@ export function ChangeForm({ source, onClose }: Props) {
   return (
     <Editor submit={t().common.save} busy={words.trying} onSubmit={save} onClose={onClose}>
       <TextField label={words.name.label} required {...text("name")} />
-      {!remote && !source.uploaded && source.kind !== "command" && (
+      {!remote && !source.uploaded && !isReporting(source.kind) && (
         <TextField label={words.path("").label} required {...text("location")} />
       )}
       <OptionFields names={optionsOf(source.kind, remote)} values={options} onValues={setOptions} />
+      {source.kind === "plugin" && <PluginFields plugin={location} values={options} onValues={setOptions} />}
       <div class="grid">
         {(["every_minutes", "budget_minutes"] as const).map((key) => (
           <Select

@@ -11,12 +11,15 @@ import { positive } from "../../ui/numbers.ts";
 import { Section } from "../../ui/Page.tsx";
 import { dotted } from "../../ui/Row.tsx";
 import { TextSetting } from "../controls.tsx";
+import { usePluginSources } from "./AddPlugin.tsx";
 import { isFirstSync, itemsOf, KIND_ICONS, Progress, StateBadge, useSources } from "./parts.tsx";
 import { c } from "./words.ts";
 
 export function Connections({ settings }: { settings: Settings }) {
   const loaded = useSources(), all = sources.value, words = c();
   const order = (source: Source) => KINDS.indexOf(source.kind) - (hasFailed(source) ? KINDS.length : 0);
+  const offered = usePluginSources().value?.length;
+  const kinds = KINDS.filter((kind) => kind !== "plugin" || offered);
   return (
     <Await of={loaded}>
       {() => (
@@ -33,7 +36,7 @@ export function Connections({ settings }: { settings: Settings }) {
             about={all.length ? undefined : words.begin}
           >
             <ul class="kinds plain">
-              {KINDS.map((kind) => (
+              {kinds.map((kind) => (
                 <li key={kind}>
                   <a class="card row" href={link("settings", "connect", kind)}>
                     <Icon name={KIND_ICONS[kind]} />

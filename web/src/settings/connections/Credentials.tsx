@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../../api/client.ts";
-import type { NewSource, Plan, Source, Vendor } from "../../api/sources.ts";
+import { isReporting, type NewSource, type Plan, type Source, type Vendor } from "../../api/sources.ts";
 import { useTask } from "../../state/hooks.ts";
 import { Check, Form, TextField } from "../../ui/Form.tsx";
 import { Busy, Problem } from "../../ui/Note.tsx";
@@ -13,7 +13,7 @@ import { c } from "./words.ts";
 interface Props {
   wanted: NewSource;
   plan: Plan;
-  onVendor(vendor: Vendor): void;
+  onVendor?(vendor: Vendor): void;
 }
 
 export function Credentials({ wanted, plan, onVendor }: Props) {
@@ -53,7 +53,7 @@ export function Credentials({ wanted, plan, onVendor }: Props) {
             )}
             {plan.needs_password && (
               <TextField
-                {...wanted.kind === "command" ? words.token : words.password}
+                {...isReporting(wanted.kind) ? words.token : words.password}
                 secret
                 required={!!plan.provider}
                 value={password}
@@ -67,7 +67,7 @@ export function Credentials({ wanted, plan, onVendor }: Props) {
               {plan.oauth_offered && !task.busy && (
                 <button
                   type="button"
-                  onClick={() => onVendor(plan.oauth_offered as Vendor)}
+                  onClick={() => onVendor?.(plan.oauth_offered as Vendor)}
                 >
                   {words.oauth.instead(VENDORS[plan.oauth_offered])}
                 </button>

@@ -15,6 +15,7 @@ const OF_FILES: Record<SourceKind, OptionName[]> = {
   money: ["currency", "dates", "decimal", "spending", "columns"],
   health: ["dates", "decimal", "units"],
   command: ["secret", "seconds"],
+  plugin: [],
 };
 
 const OF_ACCOUNTS: Partial<Record<SourceKind, OptionName[]>> = {

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, request, url } from "../../api/client.ts";
-import type { Access, Source } from "../../api/sources.ts";
+import { type Access, isReporting, type Source } from "../../api/sources.ts";
 import { useLoad, useTask } from "../../state/hooks.ts";
 import { Editor } from "../../ui/Editor.tsx";
 import { Check, TextField } from "../../ui/Form.tsx";
@@ -73,7 +73,7 @@ function SignInAgain({ source, onClose }: Props) {
   const signIn = () => tried(api.post(url`sources/${source.name}/login`, { password }));
   const field = source.signs_in === "link"
     ? words.newLink
-    : source.kind === "command"
+    : isReporting(source.kind)
     ? words.token
     : words.newPassword;
   return (

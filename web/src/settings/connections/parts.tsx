@@ -27,6 +27,7 @@ export const KIND_ICONS: Record<SourceKind, IconName> = {
   money: "bank",
   health: "pulse",
   command: "terminal",
+  plugin: "plus",
 };
 
 const STATE_ICONS: Record<SourceState, IconName> = {

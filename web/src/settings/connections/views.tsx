@@ -4,6 +4,7 @@ import type { View } from "../../shell/places.tsx";
 import { sourceLink } from "../../state/route.ts";
 import { Page } from "../../ui/Page.tsx";
 import { st } from "../words.ts";
+import { AddPlugin } from "./AddPlugin.tsx";
 import { AddSource } from "./AddSource.tsx";
 import { SourcePage } from "./SourcePage.tsx";
 import { c } from "./words.ts";
@@ -16,5 +17,6 @@ export function connectionView(topic: string, part: string): View | undefined {
   );
   if (topic === "connections") return view(part, <SourcePage name={part} />);
   const kind = topic === "connect" && KINDS.find((each) => each === part);
+  if (kind === "plugin") return view(c().kinds.plugin.name, <AddPlugin />);
   return kind ? view(c().kinds[kind].name, <AddSource kind={kind} />) : undefined;
 }

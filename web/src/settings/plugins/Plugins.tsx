@@ -19,6 +19,7 @@ interface Plugin {
   hosts: string[];
   folders: string[];
   channel: string;
+  source: string;
   /** Empty where its declaration cannot be read. */
   token: string;
   state: keyof typeof en.states;
@@ -95,8 +96,8 @@ function Entry({ plugin, reload }: { plugin: Plugin; reload(): Promise<void> }) 
   );
 }
 
-function Declaration({ plugin: { about, hosts, folders, labels, channel, tools } }: { plugin: Plugin }) {
-  const words = p();
+function Declaration({ plugin }: { plugin: Plugin }) {
+  const words = p(), { about, hosts, folders, labels, channel, source, tools } = plugin;
   const listed = (parts: string[], none = words.none) => <Exact text={words.listed(parts) || none} />;
   return (
     <>
@@ -112,6 +113,7 @@ function Declaration({ plugin: { about, hosts, folders, labels, channel, tools }
           {listed(labels.map((label) => words.labels[label]), words.unlabelled)}
         </Fact>
         {channel && <Fact name={words.channel}>{listed([words.speaks(channel)])}</Fact>}
+        {source && <Fact name={words.source}>{listed([words.reads(source)])}</Fact>}
         {tools.length > 0 && <Fact name={words.tools}>{listed(tools)}</Fact>}
       </dl>
     </>
