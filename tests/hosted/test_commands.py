@@ -21,7 +21,7 @@ def test_a_role_is_set_up_changed_and_given_hands(host, gillie, mailbox, tmp_pat
     assert role("approvers", "support", "bob")["approvers"] == ["bob"]
     assert "carl" in role("approvers", "support", "carl", status=1)["error"]
     assert role("instruct", "support", "Answer briefly.")["name"] == "support"
-    assert role("webhook", "support", "--anew")["key"] not in (made["key"], None, "")
+    assert role("webhook", "support", "--new-key")["key"] not in (made["key"], None, "")
 
     server = ("--imap", f"imap://127.0.0.1:{mailbox.server.port}", "--user", mailbox.user)
     box = ("mailbox", "support", "help@example.org", *server)

@@ -58,6 +58,13 @@ def test_a_changed_file_does_not_open(home):
         Vault(home).get("ONE")
 
 
+def test_one_of_a_newer_format_is_not_called_damaged(home):
+    Vault(home).set("ONE", "value")
+    home.vault.write_text(home.vault.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(GillieError, match="written by a newer Gillie"):
+        Vault(home).get("ONE")
+
+
 @pytest.mark.parametrize(("name", "value"), [("has space", "v"), ("", "v"), ("OK", ""), ("OK", "v" * 20_001)])
 def test_a_bad_name_or_value_is_refused(home, name, value):
     with pytest.raises(GillieError):

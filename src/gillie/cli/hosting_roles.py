@@ -103,13 +103,19 @@ def instruct(name: str, instructions: str, /, *, json: JsonFlag = False) -> None
 
 @role.command
 def webhook(
-    name: str, /, *, anew: bool = False, off: bool = False, address: Address = ADDRESS, json: JsonFlag = False
+    name: str,
+    /,
+    *,
+    new_key: bool = False,
+    off: bool = False,
+    address: Address = ADDRESS,
+    json: JsonFlag = False,
 ) -> None:
     """Print the address and the key of a role's webhook, which is made if there is none.
 
     Parameters
     ----------
-    anew
+    new_key
         Replace the key. The old one stops working at once.
     off
         Take no more webhooks.
@@ -117,7 +123,7 @@ def webhook(
     with connected() as homes:
         found, address = roles.Roles(homes), origin(address)
         home = found.home_of(name)
-        if off or anew or not found.webhook_key(home):
+        if off or new_key or not found.webhook_key(home):
             found.set_webhook(home, None if off else signatures.new_key())
         _show(found, home, address, json)
 

@@ -85,7 +85,6 @@ async def add(
     name: str,
     /,
     *command: str,
-    url: str = "",
     header: Many = (),
     env: Many = (),
     secret: Many = (),
@@ -103,8 +102,6 @@ async def add(
         Its tools are called NAME__TOOL.
     command
         The program and its arguments, after --. Or an address.
-    url
-        The address of a remote server.
     header
         "Name: value", for a remote server. A key in it goes to the vault.
     env
@@ -118,7 +115,8 @@ async def add(
     timeout
         Seconds for a call.
     """
-    if len(command) == 1 and not url and re.match(r"https?://", command[0]):
+    url = ""
+    if len(command) == 1 and re.match(r"https?://", command[0]):
         url, command = command[0], ()
     new = New(
         name=name,

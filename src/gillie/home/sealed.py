@@ -28,6 +28,10 @@ class VaultFile:
 
         try:
             sealed = json.loads(self._path.read_bytes())
+            if sealed["format"] > FORMAT:
+                raise StorageError(
+                    f"{self._path} was written by a newer Gillie: upgrade this one to open it."
+                )
             if sealed["key"] != self._key_place:
                 self._key, self._key_place = self._fetch_key(sealed["key"]), sealed["key"]
             nonce, data = bytes.fromhex(sealed["nonce"]), bytes.fromhex(sealed["data"])

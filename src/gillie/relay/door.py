@@ -51,7 +51,8 @@ class Door:
         if not (seat := await self._seat(claim)):
             raise spent_code()
         claim.check(seat.invite, request, body)
-        return await self._office.join(seat, Fields.parse(body))
+        fields = Fields.parse(body)
+        return await self._office.join(seat, fields)
 
     async def receive(self, request: Request) -> Json:
         return await self._office.receive(*await self.member(request), lambda: hang_up(request))

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,11 @@ from gillie.wire.openapi import Source
 _SECURITY = {"token": {"type": "http", "scheme": "bearer", "description": "gillie token prints it."}}
 _PLACES = {"request.query_params": "query", "request.headers": "header"}
 _OF_HTTP = ("content-length", "content-type")
+# Steps of the app's own pages, which come with the daemon. They are not promised: see docs/compatibility.md.
+_INTERNAL = re.compile(
+    r"/api/(channel-kinds|doctor/sighting|files/preview|hands|push|serving|setup|sign-ins|source-plugins"
+    r"|sources/plan|voice/download)(/.*)?"
+)
 
 
 @functools.cache
@@ -29,6 +35,8 @@ def description() -> Json:
         security = [] if access.is_open(method, route.path) else ["token"]
         operation = openapi.operation(handler.function, security, "docs/api.md")
         operation["tags"] = [handler.function.__module__.rpartition(".")[2]]
+        if _INTERNAL.fullmatch(route.path):
+            operation["x-internal"] = True
         operation["parameters"] = _parameters(route, sources)
         if shape := next(_arguments(sources, "body"), None):
             shapes.append((shape, operation))
