@@ -183,7 +183,7 @@ async def every_tool() -> list[Tool]:
             devices = SimpleNamespace(roster=SimpleNamespace(me=SimpleNamespace(name="THIS_DEVICE")))
             return [
                 *app.sentinel.tools.values(),
-                *app._channel_tools,
+                *app._channel_tools(),
                 *mailbox_tools.tools(errands, link),
                 *sms_tools.tools(errands, link),
                 *Abroad(app.journal, lambda: devices, app.undo.labels_of)._made(["OTHER_DEVICES"]),
