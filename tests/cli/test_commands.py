@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import sys
 import threading
@@ -7,7 +8,8 @@ from datetime import datetime
 import apsw
 import pytest
 
-from gillie.cli import COMMANDS
+from gillie.cli import COMMANDS, commands
+from gillie.cli.terminal import run
 from tests.support.product import eventually
 from tests.support.scripted import Say, call
 
@@ -106,10 +108,41 @@ def test_bad_usage_is_one_json_value_too(gillie):
     assert "scope" in gillie.json("approve", "x", "--scope", "forever", status=2)["error"]
 
 
-def test_every_command_loads_and_has_help(capsys):
-    from gillie.cli import commands
-    from gillie.cli.terminal import run
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("stup", "gillie has no command “stup”. Did you mean gillie setup? See gillie --help."),
+        ("status", "Did you mean gillie doctor?"),
+        ("what is on today", 'To ask for something: gillie ask "TEXT".'),
+        ("source lst", "Did you mean gillie source list? See gillie source --help."),
+        ("relay x", "gillie relay has no command “x”, only move, serve, token."),
+        ("memory why a b", "gillie memory why does not take “b”"),
+        ("source add", "gillie source add needs KIND. One of mail, "),
+        ("routine add tidy up", "needs --when and its value. A schedule such as"),
+        ("routine on", "gillie routine on needs ID. gillie routine list shows the ids."),
+        ("routine add tidy --when daily --dollars", "needs --dollars and its value."),
+        ("--port", "gillie needs --port and its value."),
+        ("token --renw", "Did you mean --renew? See gillie token --help."),
+    ],
+)
+def test_a_mistyped_command_is_told_what_to_type(typed, said, capsys):
+    assert run(commands(), typed.split()) == 2
+    assert said in capsys.readouterr().err
 
+
+def test_help_has_topics_and_only_the_defaults_that_say_something(capsys):
+    assert run(commands(), ["help"]) == 0
+    assert re.search(r"(?s)Start.*demo.*Talk.*ask.*Keep your data.*backup", capsys.readouterr().out)
+    assert run(commands(), ["help", "ask"]) == 0
+    assert re.findall(r"\[default:[^\]]*\]", capsys.readouterr().out) == ["[default: main]"]
+
+
+def test_a_changed_setting_is_shown_and_a_mistyped_one_is_guessed(gillie):
+    assert gillie.run("config", "set", "limits.steps", "7").stderr == "limits.steps = 7\n"
+    assert "did you mean addresses?" in gillie.run("config", "set", "adresses", "a@b.test").stderr
+
+
+def test_every_command_loads_and_has_help(capsys):
     for name, _, _ in COMMANDS:
         assert run(commands(), [name, "--help"]) == 0
         assert f"gillie {name}" in capsys.readouterr().out

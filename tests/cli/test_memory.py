@@ -19,6 +19,22 @@ def test_a_fact_is_added_found_explained_removed_and_brought_back(gillie):
     assert [each["via"] for each in gillie.json("memory", "history")] == ["undo", "terminal", "terminal"]
 
 
+def test_a_fact_is_corrected_by_following_the_hints_without_quotes(gillie):
+    old = gillie.json("memory", "add", *["My", "dentist", "is", "Dr", "Lee"])
+    shown = gillie.run("memory", "show", "user")
+    assert (shown.stdout.split()[0], "--replaces ID" in shown.stderr) == (old["id"], True)
+    gillie.json("memory", "add", *["My", "dentist", "is", "Dr", "Wu"], "--replaces", old["id"])
+    assert [each["text"] for each in gillie.json("memory", "search", "my", "dentist")] == [
+        "My dentist is Dr Wu"
+    ]
+
+
+def test_without_a_terminal_no_terminal_editor_is_started(gillie):
+    gillie.env |= {"VISUAL": "", "EDITOR": ""}
+    done = gillie.run("memory", "edit")
+    assert (done.returncode, "no terminal for an editor" in done.stderr) == (1, True)
+
+
 def test_bad_input_names_the_next_step(gillie):
     for arguments, said in [
         (("add", " \n"), "write what to remember"),

@@ -35,6 +35,11 @@ def test_a_script_gives_the_key_on_standard_input(fresh, model):
     assert fresh.json("setup", "custom", "--list") == ["scripted"]
 
 
+def test_a_missing_or_partial_address_names_the_flag(fresh):
+    for flags in ([], ["--base-url", "localhost:8080"]):
+        assert "--base-url http://" in fresh.json("setup", "custom:mine", *flags, status=1)["error"]
+
+
 def test_without_a_terminal_it_shows_what_it_found_and_changes_nothing(fresh, model):
     fresh.env |= {"GILLIE_LOCAL_SERVERS": f"vllm={model.url}", "GROQ_API_KEY": KEY}
     shown = fresh.run("setup", stdin="1\n1\n").stdout
@@ -87,7 +92,8 @@ def test_in_a_terminal_it_asks_hides_the_key_and_asks_again_after_a_failure(fres
     for key in ("wrong", KEY):
         after("Another provider or server", number_of("Another provider"))
         after("Another server", number_of("Another server"))
-        after("address", lambda _: model.url)
+        after("address", lambda _: model.url.removeprefix("http://"))
+        after("Write it in full", lambda _: model.url)
         after("API key (", lambda _, key=key: key)
         after("Another, by name", lambda _: "9")
         after("Type a number from 1 to 2", lambda _: " ")

@@ -28,6 +28,13 @@ def test_without_a_terminal_an_ambiguous_time_is_an_error_with_the_choices(gilli
     assert ("03:00" in error, "15:00" in error, gillie.json("todo")) == (True, True, [])
 
 
+def test_a_reminders_time_needs_no_quotes_and_comes_first(gillie):
+    added = gillie.json("remind", *["4", "March", "2031", "at", "3pm", "book", "the", "9:30", "train"])
+    assert (added["due"], added["text"]) == ("2031-03-04T15:00:00+01:00", "book the 9:30 train")
+    error = gillie.json("remind", *["me", "to", "call", "Mum", "in", "20", "minutes"], status=1)["error"]
+    assert error == 'The time comes first, as in: gillie remind "in 20 minutes" TEXT'
+
+
 def test_a_bad_schedule_is_refused_clearly(gillie):
     for when, said in [("0 25 * * *", "cron"), ("every blue moon", "blue")]:
         done = gillie.run("routine", "add", "--when", when, "Look")

@@ -23,7 +23,7 @@ MOST_ARTICLES = 500
 NEWS_SEEN, NEWS_MADE = 2 * DAY, 7 * DAY
 AT_ONCE = 50  # after which other work gets a turn
 
-NO_ADDRESS = "There is no telling which mail is to you: set your address with gillie config set addresses."
+NO_ADDRESS = "There is no telling which mail is to you: run gillie config set addresses YOUR-ADDRESS."
 
 _STANCES: dict[str, Stance] = {"to_me": "to me", "copied": "copied", "from_me": "from me", "bulk": "bulk"}
 _PREFIXES = r"(?i)^(?:\s*(?:re|aw|fwd?|wg|回复|答复|转发)\s*[:：])+\s*"

@@ -32,7 +32,8 @@ async def demo(*, port: int = 0, json: JsonFlag = False) -> None:
             if json:
                 print_json(desk.page(app, made))
                 return
-            print(f"{today.text_of(app, made)}\n", flush=True)
+            # Without hints, whose commands would open the owner's own home.
+            print(f"{today.text_of(app, made, hinting=False)}\n", flush=True)
             # The server passes a signal on once it has stopped, which would leave the scratch home behind.
             with contextlib.suppress(ValueError):
                 signal.signal(signal.SIGTERM, signal.default_int_handler)

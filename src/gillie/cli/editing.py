@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from gillie.cli.terminal import interactive
 from gillie.core.errors import GillieError
 from gillie.home.files import storing
 from gillie.home.folder import Home
@@ -42,6 +43,8 @@ def edited(text: str, name: str, home: Home, environment: Mapping[str, str]) -> 
 
 def _editor(environment: Mapping[str, str]) -> list[str]:
     chosen = environment.get("VISUAL") or environment.get("EDITOR")
+    if not (chosen or interactive()):
+        raise GillieError("There is no terminal for an editor: set VISUAL to one, or use gillie memory add.")
     with contextlib.suppress(ValueError):
         for command in [chosen] if chosen else ["nano", "vi", "notepad"]:
             words = shlex.split(command, posix=sys.platform != "win32")

@@ -3,8 +3,8 @@
 import cyclopts
 
 from gillie.app import App
-from gillie.cli.terminal import JsonFlag, opened, plain, print_list
-from gillie.cli.unattended import More, Words, asking_back, show
+from gillie.cli.terminal import JsonFlag, More, Words, opened, plain, print_list
+from gillie.cli.unattended import asking_back, show
 from gillie.desk import work as desk
 from gillie.routines.beats import told
 from gillie.routines.events import Goal

@@ -9,6 +9,8 @@ from gillie.cli.editing import edited
 from gillie.cli.terminal import (
     WAITING,
     JsonFlag,
+    More,
+    Words,
     agrees,
     interactive,
     one_line,
@@ -24,8 +26,6 @@ from gillie.desk import memory as desk
 from gillie.memory import history, learning, markdown, tidying, wording
 from gillie.memory.facts import DEFAULT_NAME
 
-Words = Annotated[str, cyclopts.Parameter(allow_leading_hyphen=True)]
-
 memory = cyclopts.App(name="memory", help="Read, correct and forget what Gillie knows.")
 
 _PROPOSALS = {
@@ -37,20 +37,24 @@ _PROPOSALS = {
 
 
 @memory.default
+@memory.command(name="list")
 async def notes(*, json: JsonFlag = False) -> None:
+    """List the notes."""
     async with opened() as app:
         rows = desk.notes(app)
         if not (json or app.home.encrypted):
             tell(f"The notes in {app.home.memory}:")
     shown = [row | {"facts": _count(row["facts"], "fact")} for row in rows]
     print_list(rows if json else shown, ("note", "facts", "fault"), json, "")
+    if not json:
+        tell("To see the facts in one: gillie memory show NOTE")
 
 
 @memory.command
 async def add(
     text: Words,
     /,
-    *,
+    *more: More,
     about: str = "",
     note: str = "",
     replaces: str = "",
@@ -58,7 +62,7 @@ async def add(
     scope: str = "",
     json: JsonFlag = False,
 ) -> None:
-    """Add a fact of your own.
+    """Add a fact of your own, or correct one with --replaces.
 
     Parameters
     ----------
@@ -73,6 +77,7 @@ async def add(
     scope
         The one conversation or topic that it holds for.
     """
+    text = " ".join((text, *more))
     async with opened() as app:
         added = desk.add(app, wording.qualified(text, until, scope), "terminal", note, about, replaces)
     known = added["outcome"] == "known"
@@ -80,21 +85,25 @@ async def add(
 
 
 @memory.command
-async def search(query: Words, /, *, limit: int = 10, json: JsonFlag = False) -> None:
+async def search(query: Words, /, *more: More, limit: int = 10, json: JsonFlag = False) -> None:
     """Search facts and past messages. The query may name a time, such as "last week"."""
     async with opened() as app:
-        hits = await desk.search(app, query, limit)
+        hits = await desk.search(app, " ".join((query, *more)), limit)
     shown = [hit | {"time": hit["time"][:10], "speaker": hit.get("note") or hit["speaker"]} for hit in hits]
     print_list(hits if json else shown, ("id", "time", "speaker", "text"), json, "Nothing matches.")
 
 
 @memory.command
 async def show(note: str = wording.MEMORY, /, *, json: JsonFlag = False) -> None:
-    """List the facts of a note, with their ids."""
+    """List the facts of a note, such as USER.md, with their ids."""
+    note = note if note.lower().endswith(".md") else f"{note}.md"
     async with opened() as app:
         facts = [line for line in desk.note(app, note)["lines"] if line["fact"]]
     shown = [each | {"author": _author(each)} for each in facts]
-    print_list(facts if json else shown, ("id", "author", "text"), json, f"{note} has no facts.")
+    empty = f"{note} has no facts: gillie memory lists the notes."
+    print_list(facts if json else shown, ("id", "author", "text"), json, empty)
+    if facts and not json:
+        tell('To correct one: gillie memory add "TEXT" --replaces ID')
 
 
 @memory.command
@@ -189,6 +198,8 @@ async def tidy(*, accept: str = "", other: str = "", dismiss: str = "", json: Js
     for each in review["proposals"]:
         rows.append(f"{each['id']}  {_PROPOSALS[each['kind']]}:")
         rows += [f"    {side}  {each[side]['text']}" for side in ("drop", "keep") if each[side]]
+    if review["proposals"]:
+        rows.append("Answer with: gillie memory tidy --accept ID, --other ID or --dismiss ID")
     if review["unconfirmed"]:
         rows.append(f"{_count(review['unconfirmed_count'], 'fact')} from outside, for gillie memory confirm:")
         rows += [

@@ -11,6 +11,7 @@ outbox = cyclopts.App(name="outbox", help="See what Gillie told you, and what it
 
 
 @outbox.default
+@outbox.command(name="list")
 async def show(*, held: bool = False, limit: int = desk.USUAL_PAGE, json: JsonFlag = False) -> None:
     """List the messages, newest first.
 

@@ -7,7 +7,7 @@ from gillie.cli.screen_use import give_back
 from gillie.cli.terminal import FAILED, JsonFlag, one_line, opened, plain, print_json, tell
 from gillie.desk import screens
 
-phone = cyclopts.App(name="phone", help="Let Gillie use an Android phone.")
+phone = cyclopts.App(name="phone", help="Let Gillie operate the apps of an Android phone.")
 
 
 @phone.default
@@ -15,7 +15,10 @@ phone = cyclopts.App(name="phone", help="Let Gillie use an Android phone.")
 async def status(*, json: JsonFlag = False) -> int:
     """List the connected phones, and try the one in use."""
     async with opened() as app:
-        return await _show(app, json)
+        status = await _show(app, json)
+        if not (json or app.config().phone.enabled):
+            tell("To have Gillie's app on your phone instead: gillie device invite --phone")
+        return status
 
 
 @phone.command

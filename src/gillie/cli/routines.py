@@ -12,6 +12,8 @@ from gillie.cli.terminal import (
     FAILED,
     WAITING,
     JsonFlag,
+    More,
+    Words,
     one_line,
     opened,
     plain,
@@ -20,7 +22,7 @@ from gillie.cli.terminal import (
     tell,
     warn_of_no_daemon,
 )
-from gillie.cli.unattended import More, Words, asking_back, local, money, show
+from gillie.cli.unattended import asking_back, local, money, show
 from gillie.core.errors import GillieError
 from gillie.core.records import Json
 from gillie.desk import work as desk
@@ -96,8 +98,8 @@ async def add(
     text
         Its instructions. It sees no chat, so say all that it needs.
     when
-        A schedule, or "webhook", "file PATH changes", "page URL changes", "price at URL below 100" or
-        "event TYPE".
+        A schedule such as "every weekday at 8:30", or "new mail from ADDRESS", "webhook",
+        "file PATH changes", "page URL changes", "price at URL below 100" or "event TYPE".
     rehearse
         Show what it would do, ask and cost, and leave it switched off.
     """
@@ -109,6 +111,8 @@ async def add(
         if rehearse:
             await _see_through(app, item.id, quiet=json)
         _confirm(app, item, "Added", json)
+        if not (app.config().model or item.now.model):
+            tell("It cannot run until there is a model: gillie setup chooses one.")
         if rehearse:
             tell(f"Switch it on with: gillie routine on {item.id}")
 

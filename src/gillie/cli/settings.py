@@ -7,7 +7,7 @@ from typing import Any
 
 import cyclopts
 
-from gillie.cli.terminal import JsonFlag, interactive, opened, print_json, print_list, read_input
+from gillie.cli.terminal import JsonFlag, interactive, opened, print_json, print_list, read_input, tell
 from gillie.core.errors import GillieError
 from gillie.desk import actions, views
 from gillie.desk.secrets import delete, store
@@ -20,23 +20,30 @@ secret = cyclopts.App(name="secret", help="Store keys in the vault.")
 
 
 @config.default
+@config.command(name="list")
 async def show(*, json: JsonFlag = False) -> None:
+    """List every setting, with its value."""
     async with opened() as app:
         settings = views.settings(app.config())
     if json:
         print_json(settings)
     else:
-        print(
-            "\n".join(
-                f"{name} = {json_format.dumps(value, ensure_ascii=False)}"
-                for name, value in flatten(settings)
-            )
-        )
+        print("\n".join(_line(name, value) for name, value in flatten(settings)))
+
+
+def _line(name: str, value: Any) -> str:
+    return f"{name} = {json_format.dumps(value, ensure_ascii=False)}"
 
 
 @config.command(name="set")
 async def set_setting(name: str, value: str, /, *, json: JsonFlag = False) -> None:
-    """Change a setting. A list is separated by commas, or written as JSON."""
+    """Change a setting. A list is separated by commas, or written as JSON.
+
+    Parameters
+    ----------
+    name
+        As gillie config lists it.
+    """
     await _change(name, from_text(name, value), json)
 
 
@@ -51,6 +58,9 @@ async def _change(name: str, value: Any, as_json: bool) -> None:
     settings = actions.configure(Config(Home.open(os.environ), os.environ), {name: value})
     if as_json:
         print_json(views.settings(settings))
+    else:
+        shown = dict(flatten(views.settings(settings)))  # which leaves out what is secret
+        tell(_line(name, shown[name]) if name in shown else f"{name} is changed.")
 
 
 @secret.command(name="set")
@@ -70,6 +80,7 @@ async def set_secret(name: str, /, *, host: str, no_lend: bool = False, json: Js
         _print_secrets(views.secrets(app), json)
 
 
+@secret.default
 @secret.command(name="list")
 async def list_secrets(*, json: JsonFlag = False) -> None:
     """List the names and hosts of the secrets."""

@@ -11,7 +11,7 @@ from gillie.core.errors import GillieError, ModelError
 from gillie.core.records import Json
 from gillie.core.values import frozen
 from gillie.models.catalogue import PROVIDERS
-from gillie.models.endpoint import provider_of
+from gillie.models.endpoint import clean_address, provider_of
 from gillie.models.local import Progress
 from gillie.models.local.catalogue import find, gigabytes
 from gillie.models.setup import Setup
@@ -53,9 +53,15 @@ async def setup(
     provider, _, name = model.partition(":")
     if not provider and (base_url or key_stdin):
         raise GillieError("Name the model that this is for, as in: gillie setup custom:NAME --base-url URL.")
+    if base_url and not _is_address(base_url):
+        raise GillieError(
+            "That is no web address: write it in full, as in --base-url http://127.0.0.1:8080/v1."
+        )
     choice = Choice(provider, name, base_url, _key_from_input() if key_stdin else "")
     async with opened() as app:
         chooser = Setup(app.models, app.config)
+        if provider == "custom" and not (base_url or app.config().base_url or (interactive() and not name)):
+            raise GillieError("Say where its server is, as in --base-url http://127.0.0.1:8080/v1.")
         if list and provider:
             names = await chooser.names(provider, base_url, choice.key)
             print_json(names) if json else print(plain("\n".join(names)))
@@ -80,6 +86,7 @@ def _report(app: App, notices: Sequence[str], as_json: bool) -> None:
         print_json({"model": model, "notices": notices})
     else:
         print(plain("\n".join([*notices, f"Gillie now uses {model}."])))
+        tell('Run gillie to open the app, or ask right here: gillie ask "TEXT"')
         if not app.memory.facts.name():
             tell("To give your agent a name of its own: gillie memory name NAME")
 
@@ -183,7 +190,7 @@ async def _complete(app: App, chooser: Setup, choice: Choice, ask_key: bool) -> 
         return choice
     await _sign_in(app, choice)
     if provider.variables and not (provider.key_url or choice.base_url):
-        address = await _ask("The server's address", provider.base_url or PROVIDERS["llamacpp"].base_url)
+        address = await _ask_address(provider.base_url or PROVIDERS["llamacpp"].base_url)
         choice, ask_key = replace(choice, base_url=address), True
     if not choice.key and (ask_key or (provider.key_url and not chooser.key_place(provider))):
         hint = f"from {provider.key_url}" if provider.key_url else "or nothing if it needs none"
@@ -191,6 +198,19 @@ async def _complete(app: App, chooser: Setup, choice: Choice, ask_key: bool) -> 
     names = (await chooser.names(choice.provider, choice.base_url, choice.key))[:_MOST_LISTED]
     picked = await _pick("Which of its models?", [*names, "Another, by name"]) if names else 0
     return replace(choice, model=names[picked] if picked < len(names) else await _ask("The model's name"))
+
+
+async def _ask_address(usual: str) -> str:
+    while not _is_address(address := await _ask("The server's address", usual)):
+        print(f"Write it in full, as in {usual}.")
+    return address
+
+
+def _is_address(text: str) -> bool:
+    try:
+        return bool(clean_address(text))
+    except ModelError:
+        return False
 
 
 async def _pick(question: str, labels: Sequence[str]) -> int:

@@ -3,8 +3,7 @@
 import cyclopts
 
 from gillie.app import App
-from gillie.cli.terminal import JsonFlag, opened, print_list
-from gillie.cli.unattended import More, Words
+from gillie.cli.terminal import JsonFlag, More, Words, opened, print_list
 from gillie.desk import specialists
 
 specialist = cyclopts.App(name="specialist", help="Define the sub-agents that Gillie can call on.")

@@ -131,6 +131,10 @@ async def stop(*, conversation: Conversation = MAIN, json: JsonFlag = False) -> 
             await _see_through(app, run, after, json)
         else:
             _nothing("Nothing is running in that conversation.", json)
+            if not json and app.home.has_daemon():
+                tell(
+                    "To end the daemon itself: Ctrl-C where it runs, or gillie service uninstall."
+                )
     return 0
 
 

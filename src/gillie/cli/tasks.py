@@ -11,13 +11,15 @@ from gillie.cli.terminal import (
     FAILED,
     WAITING,
     JsonFlag,
+    More,
+    Words,
     one_line,
     opened,
     print_list,
     tell,
     warn_of_no_daemon,
 )
-from gillie.cli.unattended import More, Words, local, money, show
+from gillie.cli.unattended import local, money, show
 from gillie.core.records import Json
 from gillie.desk import work as desk
 
@@ -64,6 +66,8 @@ async def add(
 
     Parameters
     ----------
+    goal
+        What is to be done. A task sees no chat, so say all that it needs.
     step
         A step of your own plan. Without any, the model makes one.
     dollars

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from gillie.app import App
 
 JsonFlag = Annotated[bool, cyclopts.Parameter(help="Print one JSON value and nothing else.")]
+# A text, and the rest of it where it was typed without quotes.
+Words = Annotated[str, cyclopts.Parameter(allow_leading_hyphen=True)]
+More = Annotated[str, cyclopts.Parameter(show=False)]
 
 FAILED, BAD_USAGE, WAITING, INTERRUPTED = 1, 2, 3, 130
 PROGRESS_SECONDS = 2  # between its lines, where they cannot overwrite each other
@@ -30,11 +33,14 @@ def run(root: cyclopts.App, arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page loses a character, not the output
+    if arguments and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     try:
         return int(root(arguments, exit_on_error=False, print_error=False) or 0)
     except cyclopts.CycloptsError as error:
-        error.verbose = False
-        return _fail(f"{error} See gillie --help.", arguments, BAD_USAGE)
+        from gillie.cli.usage import mistake
+
+        return _fail(mistake(root, error), arguments, BAD_USAGE)
     except GillieError as error:
         return _fail(str(error), arguments, FAILED)
     except KeyboardInterrupt:

@@ -70,7 +70,7 @@ async def obligations(*, others: bool = False, settled: bool = False, json: Json
         tell("None was found in what could be read." if doubts else "Nothing is open.")
 
 
-def text_of(app: App, made: Brief, omitted: bool = False) -> str:
+def text_of(app: App, made: Brief, omitted: bool = False, hinting: bool = True) -> str:
     page = desk.page(app, made)
     lines = [f"! {each}" for each in (*(one.sentence(app.zone()) for one in made.troubled), *page["notes"])]
     lines.append(f"{made.now:%A, %d %B}")
@@ -98,7 +98,8 @@ def text_of(app: App, made: Brief, omitted: bool = False) -> str:
         ),
         (sum(each["state"] != "accepted" for each in page["proposals"]), "proposed: gillie proposals"),
     )
-    return plain("\n".join([*lines, "", *(f"{count:,} {hint}" for count, hint in hints if count)])).rstrip()
+    lines += ["", *(f"{count:,} {hint}" for count, hint in hints if count and hinting)]
+    return plain("\n".join(lines)).rstrip()
 
 
 @item.command

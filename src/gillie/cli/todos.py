@@ -2,9 +2,11 @@
 
 import cyclopts
 
+from gillie import times
 from gillie.app import App
-from gillie.cli.terminal import JsonFlag, one_line, opened, print_list, warn_of_no_daemon
-from gillie.cli.unattended import More, Words, asking_back, local, show
+from gillie.cli.terminal import JsonFlag, More, Words, one_line, opened, print_list, warn_of_no_daemon
+from gillie.cli.unattended import asking_back, local, show
+from gillie.core.errors import GillieError
 from gillie.desk import work as desk
 from gillie.routines.beats import told
 from gillie.routines.events import Priority, Todo
@@ -19,15 +21,34 @@ async def remind(when: str, text: Words, /, *more: More, json: JsonFlag = False)
     Parameters
     ----------
     when
-        In quotes, such as "tomorrow at 9", "in 20 minutes", "every weekday at 8:30" or cron.
+        Such as "tomorrow at 9", "in 20 minutes", "every weekday at 8:30" or cron.
     text
         What to remind you of.
     """
+    when, text = _time_and_text(when, " ".join((text, *more)))
     async with opened() as app:
         todos = app.work.todos
-        draft = asking_back(when, lambda time: todos.draft(" ".join((text, *more)), time, reminder=True))
+        try:
+            draft = asking_back(when, lambda time: todos.draft(text, time, reminder=True))
+        except GillieError as error:
+            raise GillieError(_wrong_order(when, text) or str(error)) from None
         assert draft.schedule
         _confirm(app, todos.shelf.add(draft), f"I will remind you {told(draft.schedule, draft.next)}", json)
+
+
+def _time_and_text(first: str, rest: str) -> tuple[str, str]:
+    """Without quotes, "tomorrow at 9" arrives as "tomorrow" and the start of the text."""
+    sentence = f"{first} {rest}"
+    found = None if " " in first else times.find(sentence)
+    if found and found[0].startswith(f"{first} ") and sentence.startswith(f"{found[0]} "):
+        return found[0], sentence.removeprefix(found[0]).strip()
+    return first, rest
+
+
+def _wrong_order(when: str, text: str) -> str:
+    if times.find(when) or not (found := times.find(text)):
+        return ""
+    return f'The time comes first, as in: gillie remind "{found[0]}" TEXT'
 
 
 @todo.default

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, TypeVar
-
-import cyclopts
+from typing import TypeVar
 
 from gillie.app import App
 from gillie.cli.terminal import interactive, plain, print_json, tell
@@ -13,9 +11,6 @@ from gillie.core.records import Json
 from gillie.times import Ambiguous
 
 T = TypeVar("T")
-
-Words = Annotated[str, cyclopts.Parameter(allow_leading_hyphen=True)]
-More = Annotated[str, cyclopts.Parameter(show=False)]
 
 
 def asking_back(when: str, use: Callable[[str], T]) -> T:

@@ -153,7 +153,9 @@ def _obey(app: App, conversation: str, control: re.Match[str], by: str) -> str:
 def only_approval(app: App, conversation: str, word: str) -> str:
     """The one that /approve or /deny means where it names none."""
     waiting = [approval.asked.id for approval in approvals.waiting(app, conversation)]
-    if len(waiting) != 1:
-        which = f"say which, as in /{word} {waiting[0]}" if waiting else "there is nothing to answer"
+    if not waiting:
+        raise GillieError("No approval is open in this conversation: there is nothing to answer.")
+    if len(waiting) > 1:
+        which = f"say which, as in /{word} {waiting[0]}"
         raise GillieError(f"{len(waiting)} approvals are open in this conversation: {which}.")
     return waiting[0]

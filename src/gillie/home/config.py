@@ -54,7 +54,7 @@ class Config:
         """Set dotted names, or remove them with None. Comments and `${VAR}` references stay."""
         for name in changes:
             if name not in NAMES:
-                raise GillieError(f"There is no setting called {name}: docs/reference/settings.md has them.")
+                raise GillieError(f"There is no setting called {name}: {_instead_of(name)}")
         with lock(self._home.lock("config")):
             text = self._read()
             self._parse(text, str(self._home.config))
@@ -204,6 +204,14 @@ def flatten(values: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def _instead_of(name: str) -> str:
+    import difflib
+
+    near = [each for each in sorted(NAMES) if each.endswith(f".{name}")]
+    near = near or difflib.get_close_matches(name[:80], NAMES, n=1, cutoff=0.75)
+    return f"did you mean {' or '.join(near)}?" if near else "gillie config lists them."
 
 
 def _unknown(values: Json) -> list[str]:

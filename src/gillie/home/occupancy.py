@@ -24,7 +24,10 @@ def seat(home: Home) -> Iterator[Path]:
 
 def insist_on_being_alone(home: Home, own: Path | None = None) -> None:
     if _held(home.lock("daemon")):
-        raise GillieError("Gillie is running for this home: stop it, then try again.")
+        raise GillieError(
+            "Gillie is running for this home: stop it, with Ctrl-C or gillie service uninstall, "
+            "then try again."
+        )
     if any(_held(path) for path in home.lock("").glob("open-*") if path != own):
         raise GillieError(
             "Another Gillie process has this home open: let it finish or end it, then try again."

@@ -64,8 +64,8 @@ def provider_of(name: str) -> Provider:
     provider = name.partition(":")[0]
     if provider not in PROVIDERS:
         raise ModelError(
-            f'Gillie knows no provider "{provider}": use one of {", ".join(PROVIDERS)}, '
-            "or run `gillie setup`."
+            f'Gillie knows no provider "{provider}": write PROVIDER:MODEL with one of '
+            f"{', '.join(PROVIDERS)}, or run `gillie setup`."
         )
     return PROVIDERS[provider]
 

@@ -11,7 +11,7 @@ def probes(sources: Sources) -> list[Probe]:
     async def look(source: Source) -> Finding:
         status = sources.status(source)
         if status.state == "fresh":
-            return Finding("ok", f"Fresh, with {status.items:,} items")
+            return Finding("ok", f"Fresh, with {status.items:,} item{'s' * (status.items != 1)}")
         sentence = status.sentence(sources.zone())
         if status.tried is None and not status.progress:
             return Finding("unknown", sentence, "untried")
