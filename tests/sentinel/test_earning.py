@@ -343,6 +343,22 @@ async def test_one_calendar_without_guests(kernel, owner):
         assert (await add(16, **wider))["status"] == "waiting"
 
 
+async def test_a_lasting_yes_for_an_event_covers_its_calendar_alone(kernel, owner):
+    def add(day, calendar="work", **more):
+        return owner.ask(
+            call("add_event", title="Swim", when=f"2031-03-{day} 9:00", calendar=calendar, **more)
+        )
+
+    kernel.set(addresses=["ann@home.test"])
+    for name in ("work", "workshop"):
+        (kernel.outside / f"{name}.ics").write_bytes(vcalendar().encode())
+        await connect(kernel, "calendar", kernel.outside / f"{name}.ics", write=True)
+    await kernel.answer(await add(10), scope="always")
+    assert outcomes(await add(11)) == [("add_event", "verified")]
+    for wider in ({"calendar": "workshop"}, {"guests": SAM}):
+        assert (await add(12, **wider))["status"] == "waiting"
+
+
 async def test_mail_through_a_real_server_until_it_is_refused(kernel, owner, mailbox, smtp):
     kernel.set(mail__cancel_seconds=0)
     await connect(kernel, "mail", mailbox.url, PASSWORD, address="ann@home.test", write=True, smtp=smtp.url)

@@ -39,6 +39,9 @@ def reach_of(concerns: Sequence[Effect | None], identity: str = OWNER) -> list[R
 
 
 def _widened(effect: Effect) -> str:
+    parts = PurePath(effect.target).parts
+    if effect.kind == Kind.WRITE and len(parts) == 3 and parts[0] == "calendar:":
+        return effect.target.rpartition("/")[0]  # its calendar, since the next event has another id
     if effect.kind not in _PATHS:
         return site(effect.target) or effect.target
     folder = PurePath(effect.target).parent
