@@ -48,7 +48,8 @@ def test_chat_streams_stops_and_approves(gillie, model):
     model.say(Say("Thinking forever", hold=threading.Event()), call("delete_file", path="a"), "It is gone.")
     terminal = Terminal(gillie, "chat")
     for expected, keys in [
-        ("Ctrl-D leaves", "hello\r"),
+        ("Ctrl-D leaves", "/help\r"),
+        ("/clear", "hello\r"),
         ("Thinking", "\x03"),
         ("Stopped before", "delete a\r"),
         ("Answer with /approve", "/approve\r"),

@@ -18,6 +18,7 @@ from gillie.desk import actions, approvals, devices, views
 from gillie.devices.tables import DevicesChanged
 
 HELP = "Type at any time to steer. /stop or Ctrl-C stops the work, and /quit or Ctrl-D leaves."
+MORE_HELP = "/approve and /deny answer a request, and /clear makes the model start afresh."
 
 
 async def chat(*, conversation: Conversation = MAIN) -> None:
@@ -44,7 +45,9 @@ class Chat:
         self._app.runner.start(self._conversation)
         try:
             while (text := await self._read()) not in ("/quit", "/exit"):
-                if text:
+                if text == "/help":
+                    print(styled(f"{HELP}\n{MORE_HELP}", DIM))
+                elif text:
                     await self._send(text)
         finally:
             watcher.cancel()

@@ -170,6 +170,7 @@ async def remove(name: str, /, *, json: JsonFlag = False) -> None:
     """Disconnect it, and erase its password and all that was read. Nothing changes at the source."""
     async with opened() as app:
         app.sources.remove(name)
+        tell(f"Removed {name}.")
         _list(app, app.sources.all(), json)
 
 

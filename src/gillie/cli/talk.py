@@ -132,9 +132,7 @@ async def stop(*, conversation: Conversation = MAIN, json: JsonFlag = False) -> 
         else:
             _nothing("Nothing is running in that conversation.", json)
             if not json and app.home.has_daemon():
-                tell(
-                    "To end the daemon itself: Ctrl-C where it runs, or gillie service uninstall."
-                )
+                tell("To end the daemon itself: Ctrl-C where it runs, or gillie service uninstall.")
     return 0
 
 
