@@ -126,7 +126,7 @@ def test_bad_usage_is_one_json_value_too(gillie):
     ],
 )
 def test_a_mistyped_command_is_told_what_to_type(typed, said, capsys):
-    assert run(commands(), typed.split()) == 2
+    assert run(commands(typed.split()[0]), typed.split()) == 2
     assert said in capsys.readouterr().err
 
 

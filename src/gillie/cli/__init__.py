@@ -110,7 +110,8 @@ TOPICS = {
 COMMANDS = tuple(command for commands in TOPICS.values() for command in commands)
 
 
-def commands() -> "cyclopts.App":
+def commands(typed: str = "") -> "cyclopts.App":
+    """If `typed` is a command, it alone is there: parsing goes through all commands several times."""
     import cyclopts
 
     from gillie import __version__
@@ -124,10 +125,12 @@ def commands() -> "cyclopts.App":
         result_action="return_value",
     )
     root.default(start)
+    known = any(name == typed for name, _, _ in COMMANDS)
     for rank, (topic, members) in enumerate(TOPICS.items()):
         group = cyclopts.Group(topic, sort_key=rank)
         for order, (name, place, summary) in enumerate(members):
-            root.command(f"gillie.cli.{place}", name=name, help=summary, sort_key=order, group=group)
+            if name == typed or not known:
+                root.command(f"gillie.cli.{place}", name=name, help=summary, sort_key=order, group=group)
     root["--help"].group = root["--version"].group = root.group_parameters
     return root
 
@@ -144,4 +147,4 @@ def main() -> None:
     gc.set_threshold(200_000)
     from gillie.cli.terminal import run
 
-    sys.exit(run(commands(), sys.argv[1:]))
+    sys.exit(run(commands("".join(sys.argv[1:2])), sys.argv[1:]))
