@@ -72,7 +72,7 @@ def set_up(development):
     wanted = fingerprint()
     if all(stamp.is_file() and stamp.read_text() == wanted for stamp in stamps):
         return
-    say("Setting up Gillie. This takes a minute, the first time.")
+    say("Setting up Gillie. This takes a minute, after a clone or an upgrade.")
     uv = (find_uv(), "--quiet", "--system-certs")
     python = sys.executable if sys.version_info >= (3, 11) else ">=3.11"
     if not shutil.which("python", path=BIN) and not works(*uv, "venv", "--clear", "--python", python, VENV):

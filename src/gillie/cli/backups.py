@@ -8,6 +8,7 @@ from gillie.core.errors import GillieError
 from gillie.home.folder import Home
 from gillie.home.keys import Keys
 from gillie.journal.backups import shelf
+from gillie.text import documents
 
 KEEP_THE_KEY = (
     "Write this recovery key down, away from this computer. No backup opens elsewhere without it, "
@@ -37,7 +38,7 @@ async def backup(file: Path, /, *, json: JsonFlag = False) -> None:
             made = {"file": str(file), "time": iso(app, manifest.time), "events": manifest.events}
             print_json(made | {"bytes": size, "recovery_key": keys.show(), "warnings": manifest.warnings})
             return
-        print(plain(f"Backed up {manifest.events:,} events to {file} ({_size(size)})."))
+        print(plain(f"Backed up {manifest.events:,} events to {file} ({documents.size(size)})."))
         if keys.shown():
             tell("It opens with your recovery key, which gillie recovery-key shows.")
         else:
@@ -51,7 +52,7 @@ def backups(*, json: JsonFlag = False) -> None:
         {
             "time": owner_time(home, each.time),
             "reason": each.reason,
-            "bytes": each.size if json else _size(each.size),
+            "bytes": each.size if json else documents.size(each.size),
             "file": str(each.path),
         }
         for each in shelf.listed(home)
@@ -88,7 +89,3 @@ def owner_time(home: Home, time: float) -> str:
         zone = ""
     local = datetime.fromtimestamp(time, ZoneInfo(zone or "UTC"))
     return (local if zone else local.astimezone()).isoformat(timespec="seconds")
-
-
-def _size(count: int) -> str:
-    return f"{count / 10**6:,.1f} MB" if count >= 10**6 else f"{count / 1000:.0f} kB"

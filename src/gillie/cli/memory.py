@@ -22,6 +22,7 @@ from gillie.cli.terminal import (
 )
 from gillie.core.errors import GillieError
 from gillie.core.records import Json
+from gillie.core.words import counted
 from gillie.desk import memory as desk
 from gillie.memory import history, learning, markdown, tidying, wording
 from gillie.memory.facts import DEFAULT_NAME
@@ -44,7 +45,7 @@ async def notes(*, json: JsonFlag = False) -> None:
         rows = desk.notes(app)
         if not (json or app.home.encrypted):
             tell(f"The notes in {app.home.memory}:")
-    shown = [row | {"facts": _count(row["facts"], "fact")} for row in rows]
+    shown = [row | {"facts": counted(row["facts"], "fact")} for row in rows]
     print_list(rows if json else shown, ("note", "facts", "fault"), json, "")
     if not json:
         tell("To see the facts in one: gillie memory show NOTE")
@@ -140,7 +141,7 @@ async def confirm(*facts: str, note: str = "", json: JsonFlag = False) -> None:
     async with opened() as app:
         inside = [line["id"] for line in desk.note(app, note)["lines"] if line["fact"]] if note else []
         lines = [desk.fact(app, line) for line in app.memory.facts.confirm([*facts, *inside], "terminal")]
-    _say(lines, f"Confirmed {_count(len(lines), 'fact')}.", json)
+    _say(lines, f"Confirmed {counted(len(lines), 'fact')}.", json)
 
 
 @memory.command
@@ -201,7 +202,8 @@ async def tidy(*, accept: str = "", other: str = "", dismiss: str = "", json: Js
     if review["proposals"]:
         rows.append("Answer with: gillie memory tidy --accept ID, --other ID or --dismiss ID")
     if review["unconfirmed"]:
-        rows.append(f"{_count(review['unconfirmed_count'], 'fact')} from outside, for gillie memory confirm:")
+        count = counted(review["unconfirmed_count"], "fact")
+        rows.append(f"{count} from outside, for gillie memory confirm:")
         rows += [
             f"    {each['id']}  {each['note']}  {one_line(each['text'])}" for each in review["unconfirmed"]
         ]
@@ -268,10 +270,6 @@ def _say(value: Any, text: str, as_json: bool) -> None:
         print(plain(text))
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
-
-
 def _author(fact: Json) -> str:
     who = {"owner": "you", "import": f"import from {fact['by']}"}.get(fact["author"], fact["by"])
     return f"{who}{', confirmed' * fact['confirmed']}{', unconfirmed' * fact['unconfirmed']}"
@@ -287,11 +285,11 @@ def _change(change: Json) -> str:
 
 
 def _forgetting(report: Json) -> str:
-    amounts = [_count(len(report["facts"]), "fact"), _count(report["messages"], "message")]
+    amounts = [counted(len(report["facts"]), "fact"), counted(report["messages"], "message")]
     start = {"preview": "This would erase", "waiting": "To be erased:", "forgotten": "Erased"}[
         report["status"]
     ]
-    rows = [f"{start} {', '.join(amounts)} and {_count(report['others'], 'related record')}."]
+    rows = [f"{start} {', '.join(amounts)} and {counted(report['others'], 'related record')}."]
     rows += [f"    {one_line(text)}" for text in report["facts"] if report["status"] == "preview"]
     if report["work"]:
         rows.append("These are erased with it:" if report["status"] == "forgotten" else "These go with it:")

@@ -14,6 +14,7 @@ import cyclopts
 from gillie.cli.terminal import JsonFlag, agrees, interactive, one_line, opened, plain, print_json, tell
 from gillie.core.errors import GillieError
 from gillie.core.records import Json
+from gillie.core.words import counted
 from gillie.desk import moving as desk
 
 MOST_PLACES, MOST_NOTES = 5, 8  # that are named for one reason, and for one import
@@ -121,19 +122,17 @@ def _interruptible() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
-
-
 def _amounts(report: Json) -> str:
-    messages = f"{_count(report['messages'], 'message')} in {_count(report['conversations'], 'conversation')}"
-    parts = [_count(report["facts"], "fact") * bool(report["facts"]), messages * bool(report["messages"])]
-    return _listed([*parts, *_work(report)]) or _count(report["events"], "event") * bool(report["events"])
+    messages = (
+        f"{counted(report['messages'], 'message')} in {counted(report['conversations'], 'conversation')}"
+    )
+    parts = [counted(report["facts"], "fact") * bool(report["facts"]), messages * bool(report["messages"])]
+    return _listed([*parts, *_work(report)]) or counted(report["events"], "event") * bool(report["events"])
 
 
 def _work(report: Json) -> list[str]:
     names = {"routines": "routine", "todos": "to-do", "goals": "goal", "tasks": "task", "skills": "skill"}
-    return [_count(report[key], name) for key, name in names.items() if report[key]]
+    return [counted(report[key], name) for key, name in names.items() if report[key]]
 
 
 def _listed(parts: list[str]) -> str:
@@ -168,8 +167,8 @@ def _imported(report: Json, *, brief: bool = False) -> str:
 
 def _notes(notes: dict[str, int]) -> list[str]:
     names = sorted(notes, key=lambda name: "/" in name)
-    rows = [f"    {name}: {_count(notes[name], 'fact')}" for name in names[:MOST_NOTES]]
-    return rows + [f"    and {_count(len(names) - MOST_NOTES, 'more note')}"] * (len(names) > MOST_NOTES)
+    rows = [f"    {name}: {counted(notes[name], 'fact')}" for name in names[:MOST_NOTES]]
+    return rows + [f"    and {counted(len(names) - MOST_NOTES, 'more note')}"] * (len(names) > MOST_NOTES)
 
 
 def _passed_over(report: Json) -> Iterator[str]:
@@ -189,13 +188,13 @@ def _place(each: Json) -> str:
 
 
 def _exported(report: Json) -> str:
-    counts = [_count(report["facts"], "fact"), _count(report["conversations"], "conversation")]
+    counts = [counted(report["facts"], "fact"), counted(report["conversations"], "conversation")]
     amounts = ", ".join([*counts, *_work(report)])
-    rows = [f"Exported {amounts} and {_count(report['events'], 'event')} to {report['path']}."]
+    rows = [f"Exported {amounts} and {counted(report['events'], 'event')} to {report['path']}."]
     if report["secrets"]:
-        rows.append(f"Left out for holding a secret: the content of {_count(report['secrets'], 'event')}.")
+        rows.append(f"Left out for holding a secret: the content of {counted(report['secrets'], 'event')}.")
     if report["damaged"]:
-        rows.append(f"Left out as damaged: the content of {_count(report['damaged'], 'event')}.")
+        rows.append(f"Left out as damaged: the content of {counted(report['damaged'], 'event')}.")
     rows.append("It is not encrypted, so keep it somewhere private.")
     rows.append(f"To take it into another home: gillie import gillie {shlex.quote(report['path'])}")
     return "\n".join(rows)

@@ -12,6 +12,7 @@ from gillie.core.charters import whole
 from gillie.core.clients import ClientCalled
 from gillie.core.events import Event
 from gillie.core.values import lazy_pattern
+from gillie.core.work import is_routine
 from gillie.journal.store import PAGE, Journal
 from gillie.memory import wording, work_traces
 from gillie.memory.events import ForgetAsked, LineWritten, MessageImported
@@ -228,7 +229,7 @@ class _Search:
         about = {each.about for each in named if isinstance(each, core.Told)}
         for name, event in self._work.latest().items():
             words = self._words.intersection(terms(work_traces.main_text(event))) if self._words else set()
-            rang = name in about and not name.startswith("routine-")
+            rang = name in about and not is_routine(name)
             if rang or any(each and each <= words for each in self._gists):
                 yield event
 

@@ -34,17 +34,6 @@ class Report:
         if len(self.passed_over) < MOST_LISTED or self.reasons[reason] == count:
             self.passed_over.append(PassedOver(place, reason))
 
-    def found_any(self) -> bool:
-        return bool(
-            self.messages
-            or self.notes
-            or self.work
-            or self.skills
-            or self.events
-            or self.known
-            or self.forgotten
-        )
-
     def as_json(self) -> Json:
         return {
             "status": "preview" if self.preview else "done",

@@ -1,10 +1,10 @@
 """What the child processes have in common: the extras that they need, and how they are started."""
 
 import os
-import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 
+from gillie import children
 from gillie.core.errors import ModelError
 from gillie.home import extras
 
@@ -47,8 +47,7 @@ def number_setting(environment: Mapping[str, str], name: str, default: int) -> i
 
 
 def command(module: str, *arguments: str) -> list[str]:
-    # -P: a file in the current folder must not stand in for a package.
-    return [sys.executable, "-P", "-m", f"gillie.models.local.{module}", *arguments]
+    return children.command(f"gillie.models.local.{module}", *arguments)
 
 
 def child_environment(environment: Mapping[str, str], *, keep: str = "") -> dict[str, str]:
