@@ -34,6 +34,14 @@ async def test_a_new_home_has_three_notes_and_no_events(kernel):
     assert kernel.app.journal.head() == 0
 
 
+async def test_empty_notes_that_were_copied_are_no_edit(kernel, tmp_path):
+    desk.notes(kernel.app)
+    folder = kernel.app.home.memory
+    shutil.copytree(folder.rename(tmp_path / "before"), folder, copy_function=shutil.copy)
+    kernel.app.memory.notes.sync()
+    assert kernel.app.journal.head() == 0
+
+
 async def test_a_models_line_shows_its_model_date_confidence_and_source(kernel, notes):
     [row] = [row for row in notes.read().splitlines() if "boiler" in row]
     fact, [message] = notes.fact("boiler"), kernel.events("owner.message")

@@ -143,8 +143,9 @@ class Notes:
         rows = self._db.run("SELECT stamp, revision FROM memory_files WHERE note = ?", (note,))
         known, revision = rows[0] if rows else ("", None)
         text, stamp = self.folder.read(note) if known or self.folder.stamp(note) else ("", "")
-        # Without a stamp to go by, as after a crash, a note that is only its title is no edit.
-        untouched = not known and markdown.unsigned(text) == markdown.render(note, (), self._zone())
+        # A note that is only its title is no edit if it had no more, or if a crash left no stamp to go by.
+        bare = markdown.unsigned(text) == markdown.render(note, (), self._zone())
+        untouched = bare and not (known and self.lines.of(note))
         if stamp != known and not untouched:
             with self._db.transaction():
                 self._merge(note, text, Change(self._journal, "file"), revision)
