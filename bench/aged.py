@@ -1,6 +1,6 @@
-"""A home of ten years beside one of a month: python -m bench.aged [FOLDER].
+"""A home of ten years beside a new one and one of a month: python -m bench.aged [FOLDER].
 
-The homes are built once and kept in FOLDER. The two take turns, so that other work slows both alike.
+The homes are built once and kept in FOLDER. They take turns, so that other work slows all alike.
 """
 
 import asyncio
@@ -19,6 +19,7 @@ import psutil
 
 from bench.report import report
 from gillie.app import App
+from gillie.desk import memory
 from gillie.server.site import site
 from gillie.server.tokens import read_token
 from tests.support.aging import PAGES, age, words
@@ -26,7 +27,7 @@ from tests.support.kernel import Kernel
 from tests.support.product import Gillie, scratch_environment
 from tests.support.scripted import Scripted, call
 
-DAYS = {"young": 31, "old": 3_653}
+DAYS = {"new": 0, "young": 31, "old": 3_653}
 TARGET = 1.5
 STARTS, LOOKS = 7, 15
 
@@ -40,11 +41,12 @@ async def build(folder, days):
         (folder / "built").touch()
 
 
-def compared(name, young, old):
+def compared(name, *homes):
     """Each is a list of wall and processor times."""
     for index, clock in enumerate(("wall", "processor")):
-        first, second = (1000 * statistics.median(each[index] for each in times) for times in (young, old))
-        yield f"{name}, {clock}: {first:,.1f} ms, then {second:,.1f}", second / first, TARGET
+        new, young, old = (1000 * statistics.median(each[index] for each in times) for times in homes)
+        yield f"{name}, {clock}: {young:,.1f} ms, then {old:,.1f}", old / young, TARGET
+        yield f"  against the new one's {new:,.1f} ms", old / new, TARGET
 
 
 def start_up(folder, model):
@@ -61,14 +63,15 @@ def start_up(folder, model):
     return compared("start-up", *(each[1:] for each in times.values()))
 
 
-async def side_by_side(name, work, homes):
+async def side_by_side(name, work, homes, before=lambda home: None):
     times = [[] for _ in homes]
     for number in range(LOOKS + 1):
         for home, taken in zip(homes, times, strict=True):
+            before(home)
             wall, processor = time.perf_counter(), time.thread_time()
             await work(home, number)
             taken.append((time.perf_counter() - wall, time.thread_time() - processor))
-    first = 1000 * times[1][0][1]
+    first = 1000 * times[-1][0][1]
     return [
         *compared(name, *(each[1:] for each in times)),
         ("  the old one's first, processor ms", first, None),
@@ -95,6 +98,12 @@ def page(routes):
     return load
 
 
+def change(app):
+    """A fact comes and goes, so that what is kept is out of date and the home does not grow."""
+    fact = memory.add(app, words(random.Random(), 8), "app", "people/person-1.md")
+    app.memory.facts.remove(fact["id"], "app")
+
+
 async def in_use(folder, model):
     """In this process, where the processor time of each can be told apart."""
     async with contextlib.AsyncExitStack() as stack:
@@ -114,6 +123,11 @@ async def in_use(folder, model):
         ]
         for name, routes in PAGES.items():
             found += await side_by_side(name, page(routes), clients)
+        apps = {client: kernel.app for client, kernel in zip(clients, kernels, strict=True)}
+        for name in ("Today", "Library", "A note"):
+            found += await side_by_side(
+                f"{name} after a change", page(PAGES[name]), clients, lambda client: change(apps[client])
+            )
         for name, script in {
             "a turn": lambda chance: [call("read_file", path="note.txt")],
             "a turn that remembers": lambda chance: [call("remember", text=words(chance, 8))],

@@ -11,7 +11,7 @@ import pytest
 from gillie.core import events
 from gillie.desk import memory as desk
 from gillie.desk import views
-from gillie.memory import glances
+from gillie.memory import glances, rendering
 from gillie.server.site import site
 from gillie.server.tokens import read_token
 from tests.support import aging
@@ -167,6 +167,20 @@ async def test_the_list_of_conversations_has_the_last_used_and_all_at_work(kerne
     assert listed(None) == ["main", *"EBADC"]
     assert listed(1) == ["main", *"EA"]
     assert [each["status"] for each in views.conversations(app, 2)] == ["", "", "done", "running"]
+
+
+async def test_the_file_of_a_long_note_follows_each_change(kernel):
+    def rows():
+        return (app.home.memory / "MEMORY.md").read_text().splitlines()[:-1]
+
+    app, facts = kernel.app, [f"- Fact {number}" for number in range(rendering.LONG + 5)]
+    app.memory.notes.save("MEMORY.md", "\n".join(facts), "app")
+    first, second, third, *_ = app.memory.lines.of("MEMORY.md")
+    app.memory.facts.edit(first.id, "Changed", "app")
+    app.memory.facts.remove(second.id, "app")
+    desk.forget(app, third.id)
+    desk.add(app, "Added", "app", "MEMORY.md")
+    assert rows() == ["- Changed", *facts[3:], "- Added"]
 
 
 async def test_what_is_kept_of_memory_follows_each_change(kernel):

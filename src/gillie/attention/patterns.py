@@ -57,6 +57,17 @@ def _day(attention: "Attention", time: float) -> str:
 
 def _dismissals(attention: "Attention", survey: Survey) -> Iterator[RuleSet]:
     """Of a sender or an interest that the owner has never acted on."""
+    query = "SELECT cause, key, how, time FROM decided_causes WHERE time > ? ORDER BY time"
+    made: dict[str, list[tuple[str, str, float]]] = {}
+    for cause, *rest in attention.journal.db.run(query, (attention.journal.now() - DAYS * 86_400,)):
+        made.setdefault(cause, []).append(tuple(rest))
+    made = {
+        cause: decisions
+        for cause, decisions in made.items()
+        if len(decisions) >= REPEATS and all(how == "dismissed" for _, how, _ in decisions)
+    }
+    if not made:
+        return
     names = {
         each.said.party: f"from {brief(each.said.address or each.said.who, 80)}" for each in survey.judged
     }
@@ -64,13 +75,8 @@ def _dismissals(attention: "Attention", survey: Survey) -> Iterator[RuleSet]:
     titles = {key: each.title for each in survey.entries for key in each.keys}
     titles |= {each.said.key: brief(each.said.subject) for each in survey.judged}
     answered = {each.latest.party for each in survey.entries if each.state == "closed"}
-    query = "SELECT cause, key, how, time FROM decided_causes WHERE time > ? ORDER BY time"
-    made: dict[str, list[tuple[str, str, float]]] = {}
-    for cause, *rest in attention.journal.db.run(query, (attention.journal.now() - DAYS * 86_400,)):
-        made.setdefault(cause, []).append(tuple(rest))
     for cause, decisions in made.items():
-        always = all(how == "dismissed" for _, how, _ in decisions) and cause not in answered
-        if always and len(decisions) >= REPEATS and cause in names:
+        if cause in names and cause not in answered:
             evidence = [
                 f"{_day(attention, t)}: you dismissed “{titles.get(k, 'an item')}”." for k, _, t in decisions
             ]

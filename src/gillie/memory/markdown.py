@@ -95,8 +95,11 @@ def _entry(row: str) -> Entry:
 
 
 def render(note: str, lines: Sequence[Line], zone: ZoneInfo) -> str:
-    rows = [_row(line, zone) for line in lines] or [f"# {wording.title(note)}", ""]
-    return "".join(f"{row}\n" for row in rows)
+    return joined(note, [row_of(line, zone) for line in lines])
+
+
+def joined(note: str, rows: Sequence[str]) -> str:
+    return "\n".join(rows or [f"# {wording.title(note)}", ""]) + "\n"
 
 
 def signed(text: str, revision: int) -> str:
@@ -109,7 +112,7 @@ def unsigned(text: str) -> str:
     return "".join(f"{row}\n" for row in rows if not _REVISION.fullmatch(row.strip()))
 
 
-def _row(line: Line, zone: ZoneInfo) -> str:
+def row_of(line: Line, zone: ZoneInfo) -> str:
     said = line.said
     row = f"{said.lead}{said.text}{said.tail}"
     if said.author == "owner" or not said.fact:

@@ -15,6 +15,7 @@ from gillie.memory.events import Via
 from gillie.memory.folder import LARGEST_NOTE, Folder
 from gillie.memory.glances import Glances, Look
 from gillie.memory.lines import Change, Lines
+from gillie.memory.rendering import Renderer
 
 MOST_TRIES = 20  # at writing a file that an editor keeps changing
 LOCK_SECONDS = 60
@@ -32,7 +33,7 @@ class Notes:
         self._journal, self._db, self._zone, self._is_secret = journal, journal.db, zone, is_secret
         self.lines, self.folder = Lines(journal), Folder(journal.home.memory, workspace)
         self.faults: dict[str, tuple[str, str]] = {}  # by note: its stamp, and why it is left as it is
-        self._glances = Glances(self.folder)
+        self._glances, self._renderer = Glances(self.folder), Renderer(journal, zone)
 
     def sync(self, *, diary: bool = True) -> None:
         """Take in the owner's edits, and write what the files lack. Mostly there is nothing to do."""
@@ -57,7 +58,7 @@ class Notes:
     def text(self, note: str) -> str:
         """A copy to edit, and to hand to `save`."""
         self.glance(self.named(note))
-        return markdown.signed(self._render(self.named(note)), self._journal.head())
+        return markdown.signed(self._renderer.render(self.named(note)), self._journal.head())
 
     def save(self, note: str, text: str, via: Via, revision: int | None = None) -> str:
         """Give the id of the change. `revision` stands in for the copy's last line, if that is missing."""
@@ -160,8 +161,9 @@ class Notes:
 
     def _write(self, note: str, text: str, stamp: str) -> str | None:
         if not self.lines.has(note):
+            self._renderer.drop(note)
             return stamp if stamp and not text.strip() else self.folder.remove(note, stamp)
-        wanted = self._render(note)
+        wanted = self._renderer.render(note)
         if wanted == markdown.unsigned(text) and self._up_to_date(note, markdown.parse(text).revision):
             return stamp  # an editor that has it open is not disturbed
         return self.folder.replace(note, markdown.signed(wanted, self._journal.head()), stamp)
@@ -178,9 +180,6 @@ class Notes:
         page = markdown.parse(merge.unwrapped(markdown.plain(text)))
         made = next(each for each in (page.revision, revision, self._journal.head()) if each is not None)
         merge.take(page.entries, made)
-
-    def _render(self, note: str) -> str:
-        return markdown.render(note, self.lines.of(note), self._zone())
 
     def _remember_file(self, note: str, stamp: str, revision: int | None, *, stale: bool) -> None:
         with self._db.transaction(durable=False):

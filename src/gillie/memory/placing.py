@@ -1,17 +1,25 @@
 """Which note a fact belongs in."""
 
+import json
 import re
 from datetime import date
 
 from gillie.core.values import lazy_pattern
 from gillie.memory import wording
 from gillie.memory.lines import Line, Lines
+from gillie.memory.search.index import all_of
+from gillie.text.terms import tokens
 
 _THE_OWNER = lazy_pattern(r"(?:the |my )?(?:owner|user)|me|i|you|myself|self|我|主人|用户", re.IGNORECASE)
 _OF_THE_OWNER = lazy_pattern(r"(?:I|my|(?:the |my )?(?:owner|user))\b|我|主人|用户", re.IGNORECASE)
 _PROJECT = lazy_pattern(r"(?:project\b|项目)[\s:：/]*(.+)|(.+?)(?: project|项目)", re.IGNORECASE)
 _ALIASES = lazy_pattern(
     r"(?:alias(?:es)?|also known as|aka|nickname|别名|昵称)\s*[:：]?\s*(.+)", re.IGNORECASE
+)
+# The lines of some notes, and those on any person that have some words.
+_MAY_NAME = (
+    "note >= 'people/' AND note < 'people0' AND gone IS NULL "
+    "AND (note IN (SELECT value FROM json_each(?)) OR position IN (SELECT rowid FROM search_facts_index(?)))"
 )
 
 
@@ -44,12 +52,12 @@ def _known_as(lines: Lines, name: str) -> str:
     stem = wording.note_for("", name)[:-3]
     if exact := [note for note in notes if note.casefold().endswith(f"/{stem}.md") and lines.has(note)]:
         return exact[0]
+    namesakes = [note for note in notes if note.casefold().startswith(f"{wording.PEOPLE}{stem}-")]
     found = set()
-    for line in lines.where("note >= 'people/' AND note < 'people0' AND gone IS NULL"):
+    for line in lines.where(_MAY_NAME, (json.dumps(namesakes), all_of(tokens(name) or [""]))):
         aliases = _ALIASES.fullmatch(line.text) if line.said.fact else None
         names = map(wording.folded, re.split("[,，、;]", aliases[1]) if aliases else ())
-        first_name = line.note.casefold().startswith(f"{wording.PEOPLE}{stem}-")
         # A note's title is cited with its facts, so one that only a page has named must not draw them.
-        if (first_name or wording.folded(name) in names) and not line.unconfirmed:
+        if (line.note in namesakes or wording.folded(name) in names) and not line.unconfirmed:
             found.add(line.note)
     return found.pop() if len(found) == 1 else ""

@@ -11,6 +11,7 @@ from gillie.core.memory import Recollection
 from gillie.core.settings import Settings
 from gillie.journal.store import Journal
 from gillie.memory import wording
+from gillie.memory.digests import Digests
 from gillie.memory.events import LinesUsed, MessageImported
 from gillie.memory.facts import DEFAULT_NAME, Facts
 from gillie.memory.lines import Line
@@ -35,11 +36,12 @@ class Recall:
         notes: Notes,
         facts: Facts,
         search: Search,
+        digests: Digests,
         settings: Callable[[], Settings],
         zone: Callable[[], ZoneInfo],
     ) -> None:
         self._journal, self._notes, self._facts, self._search = journal, notes, facts, search
-        self._settings, self._zone = settings, zone
+        self._digests, self._settings, self._zone = digests, settings, zone
 
     def profile(self) -> Recollection:
         self._notes.sync(diary=False)
@@ -55,22 +57,25 @@ class Recall:
 
     def standing(self) -> tuple[list[Line], list[Line]]:
         """The lines of the profile, and those for which it has no room. The owner's go first."""
+        by_note = self._digests.of_each(f"profile {self._zone()}", (wording.SOUL, wording.USER), self._sized)
+        sized = [each for some in by_note.values() for each in some]
+        room, fitting = self._settings().memory.profile_characters, set()
+        for line, size in sorted(sized, key=lambda each: 0 if each[0].owners else 1 / each[0].event.position):
+            if size <= room:
+                room -= size
+                fitting.add(line.id)
+        lines = [line for line, _ in sized]
+        return [e for e in lines if e.id in fitting], [e for e in lines if e.id not in fitting]
+
+    def _sized(self, note: str) -> list[tuple[Line, int]]:
+        """The lines of a note that may stand in the profile, each with the room that it takes."""
         today, naming = datetime.fromtimestamp(self._journal.now(), self._zone()).date(), self._facts.naming()
-        lines = [
-            line
-            for note in (wording.SOUL, wording.USER)
+        return [
+            (line, len(line.text if line.owners else self.cite(line)) + 3)
             for line in self._notes.lines.of(note)
             if line.said.fact and line.labels <= PRIVATE and line != naming
             if (line.owners or line.said.confidence >= LEAST_CONFIDENCE)
             if not (line.expired(today) or wording.scope(line.text))
-        ]
-        room, fitting = self._settings().memory.profile_characters, set()
-        for line in sorted(lines, key=lambda line: 0 if line.owners else 1 / line.event.position):
-            if (size := len(line.text if line.owners else self.cite(line)) + 3) <= room:
-                room -= size
-                fitting.add(line.id)
-        return [each for each in lines if each.id in fitting], [
-            each for each in lines if each.id not in fitting
         ]
 
     async def relevant(self, said: str, conversation: str, known: Collection[str]) -> list[Recollection]:

@@ -57,7 +57,7 @@ class Memory:
         self.lines, self.facts = self.notes.lines, Facts(self.notes, self.is_secret)
         self.digests = Digests(journal, self.today)
         self.search = Search(journal, settings, zone, models)
-        self.recall = Recall(journal, self.notes, self.facts, self.search, settings, zone)
+        self.recall = Recall(journal, self.notes, self.facts, self.search, self.digests, settings, zone)
 
     def today(self) -> date:
         return datetime.fromtimestamp(self.journal.now(), self.zone()).date()

@@ -59,8 +59,9 @@ class Index:
             room -= len(found)
             if len(found) == share:
                 common.append(match)
-            for position in found:
-                scores[position] = scores.get(position, 0) + weight
+            summed = {position: scores[position] + weight for position in scores.keys() & found}
+            scores |= dict.fromkeys(found, weight)  # most are new, and this spares a loop over them
+            scores |= summed
         return scores, common
 
 
