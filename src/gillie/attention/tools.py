@@ -12,9 +12,17 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 50
 
-_BRIEF = r"\bbrief(?:ing)?\b|\bwhat (?:matters|needs me|did I miss)\b|\bcatch me up\b|简报|要紧"
+_BRIEF = (
+    r"(?:^|\b(?:my|the|todays|morning|daily|day) |['’]s )brief\b|\b(?:brief me|briefing|catch me up"
+    r"|fill me in)\b|\bwhat (?:matters|needs me|did I miss)\b|\b(?:my attention|up to speed)\b"
+    r"|^(?=.*\b(?:today|morning|daily|my day|the day)).*\b(?:run-?down|digest|overview|summary|lowdown"
+    r"|round-?up|to know|I know|important|urgent|focus|priorit\w+)\b|简报|要紧"
+)
 _LEDGER = (
-    r"\bowe[sd]?\b|\bobligations?\b|\b(?:did|have) I promised?\b|\bwaiting (?:for|on)\b|答应|欠|等.{0,6}回复"
+    r"\bowe[sd]?\b|\b(?:obligations?|commitments|promised|chasing me)\b|\bdid I promise\b"
+    r"|\bwaiting(?: for| on| to|\?)|\b(?:need|want|expect)\w*\b.{0,25}\b(?:from|of) me\b"
+    r"|\b(?:asked (?:me|of me)|(?:people|others) (?:have )?asked)\b|\bwho\b.{0,30}\b(?:reply|respond"
+    r"|get back) to\b|\b(?:outstanding|open|unanswered) requests\b|答应|欠|等.{0,6}回复"
 )
 _HEADINGS = {
     "owe": "The owner was asked:",

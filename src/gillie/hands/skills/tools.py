@@ -78,7 +78,7 @@ def _readers(
             lambda context, name: using.describe_copy(shelf(), context, name),
             lambda context, action: using.is_copied(shelf(), action),
             group=GROUP,
-            cues=r"\bskill|\bscript|技能|脚本",
+            cues=r"\b(?:copy|run)\b.{0,40}\bskill|\bscript|技能|脚本",
             skills=skills,
         ),
     ]
@@ -94,7 +94,7 @@ def _proposer(shelf: "Callable[[], shelves.Shelf]") -> Tool:
         undo=take_back,
         group=GROUP,
         posts=("chat",),
-        cues=r"\bskill|技能",
+        cues=r"\b(?:a|new) skill\b|\b(?:improve|update|change|edit|fix|save)\b.{0,40}\bskill|技能",
     )
     def propose_skill(context: Context, name: str, description: str, instructions: str) -> Result:
         """Offer to keep the steps of a task that went well and will come again, or to improve a skill.

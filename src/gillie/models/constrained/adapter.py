@@ -6,7 +6,9 @@ from dataclasses import replace
 from gillie.core.labels import NO_LABELS
 from gillie.core.messages import Delta, Message, OnDelta, Reply, Request, ToolSpec, Usage, estimate_tokens
 from gillie.core.records import Json
-from gillie.models.constrained import cueing, form, prompt, remembering
+from gillie.models.constrained import choosing, cueing, form, prompt, remembering, searching
+from gillie.models.constrained.heard import Heard
+from gillie.models.constrained.mending import mended
 from gillie.models.constrained.review import Review
 
 Send = Callable[[Request, OnDelta, Json], Awaitable[Reply]]
@@ -24,10 +26,14 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
     standing, notices = _offered([tool for tool in everything if not tool.cues], window)
     examples = prompt.examples(standing)
     shown = [message for example in examples for message in prompt.played(example)]
-    said, cued = cueing.introduced(list(map(remembering.simplified, request.messages)), everything)
+    facts = remembering.known(request)
+    said, cued = cueing.introduced(list(map(remembering.simplified, request.messages)), everything, facts)
     # Paging stays in the prompt, which must not change, but is no choice until something has been cut.
     cut = any(_PAGING in each.content for each in request.messages)
     tools = [tool for tool in (*standing, *cued) if cut or tool.name != _PAGING]
+    heard = Heard(request.messages)
+    if again := searching.wider(tools, heard):
+        return _combined(Message(role="assistant", calls=(again,)), [], notices, cued)
     plain = replace(
         request,
         system=prompt.system(request.system, standing),
@@ -36,10 +42,9 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
         closed_tools=tuple,
         max_output=min(request.max_output, window // 8),  # a small model may never stop by itself
     )
-    review, replies = Review(request.messages, prompt.examples(tools)), list[Reply]()
-    schema = form.response_format(tools, may_reply=not review.must_act(tools))
-    if first := cueing.called_for(said, cued, remembering.known(request)):
-        schema = form.response_format(first, may_reply=False)
+    review, replies = Review(heard, prompt.examples(tools)), list[Reply]()
+    choice = choosing.choice(heard, tools, facts)
+    schema = form.response_format(choice.tools, choice.may_reply and not review.must_act(choice.tools))
     # The prompt stays the same, so a server that has cached it reads nothing twice.
     for tries_left in reversed(range(_TRIES)):
         replies.append(await _ask(plain, schema, on_delta, send))
@@ -50,12 +55,12 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
             continue
         if isinstance(step, str):
             return _combined(Message(role="assistant", text=step), replies, notices, cued)
-        call = review.corrected(step)
+        call = mended(step, next((tool for tool in tools if tool.name == step.name), None), heard)
         if not (objection := review.objection(call)):
             break
         if not tries_left:  # the server ignores the schema, so the kernel has to turn the call down
             call = call.model_copy(update={"problem": objection})
-        others = [tool for tool in tools if tool.name != call.name]
+        others = [tool for tool in choice.tools if tool.name != call.name]
         schema = form.response_format(others if tries_left > 1 and review.unfinished else [])
     return _combined(Message(role="assistant", calls=(call,)), replies, notices, cued)
 
@@ -98,8 +103,9 @@ async def _ask(plain: Request, schema: Json, on_delta: OnDelta, send: Send) -> R
 def _combined(message: Message, replies: list[Reply], notices: list[str], cued: list[ToolSpec]) -> Reply:
     """The last answer, with the bill for all that it took."""
     costs, usages = [each.cost for each in replies], [each.usage for each in replies]
+    last = replies[-1] if replies else Reply(message=message)
     return Reply(
-        message=message.model_copy(update={"model": replies[-1].message.model}),
+        message=message.model_copy(update={"model": last.message.model}),
         usage=Usage(
             input=sum(each.input for each in usages),
             output=sum(each.output for each in usages),
@@ -107,7 +113,7 @@ def _combined(message: Message, replies: list[Reply], notices: list[str], cued: 
             estimated=any(each.estimated for each in usages),
         ),
         cost=None if None in costs else sum(filter(None, costs)),
-        cut_off=replies[-1].cut_off,
+        cut_off=last.cut_off,
         notices=tuple(dict.fromkeys([*(text for each in replies for text in each.notices), *notices])),
         labels=NO_LABELS.union(*(tool.labels for tool in cued)),
     )

@@ -97,6 +97,46 @@ EXAMPLES = (
         "On Sunday you have Kiln firing at 09:00 and Regatta at 15:30.",
     ),
     Example(
+        "Pencil in glazing, Monday 2pm.",
+        (("add_event", {"title": "Glazing", "when": "Monday 2pm"}, "Done."),),
+        "It is in your calendar.",
+    ),
+    Example(
+        "Got a mobile for Ida Moss?",
+        (("find_contact", {"query": "Ida Moss"}, "Ida Moss; email: ida@clay.test; phone: 020 7946"),),
+        "Ida Moss has the number 020 7946.",
+    ),
+    Example(
+        "Has the boatyard charged me?",
+        (("find_payments", {"about": "boatyard"}, "2024-02-09 -64.80 Boatyard"),),
+        "Yes, you paid the boatyard 64.80.",
+    ),
+    Example(
+        "Check Telegram: where is Ida?",
+        (("search_messages", {"query": "Ida"}, "Ida: I am on the Oban ferry."),),
+        "Ida wrote: I am on the Oban ferry.",
+    ),
+    Example(
+        "Headlines on puffins?",
+        (("search_feeds", {"query": "puffins"}, "Puffins return | They nest on Lunga again."),),
+        "Puffins return: they nest on Lunga again.",
+    ),
+    Example(
+        "Sum up my sleep.",
+        (("health_trends", {"about": "sleep"}, "Sleep is about 9% higher than before."),),
+        "Your sleep is about 9% higher than before.",
+    ),
+    Example(
+        "Mastering raku is my aim, track it.",
+        (("set_goal", {"text": "Master raku"}, "Kept."),),
+        "I will keep track of it.",
+    ),
+    Example(
+        "Rank glaze suppliers, and report back.",
+        (("start_task", {"goal": "Rank glaze suppliers"}, "Started."),),
+        "I have started on it.",
+    ),
+    Example(
         "Total up last quarter's expenses.",
         (("spending", {"period": "last quarter"}, "Spent 918.20 EUR in 31 payments."),),
         "You spent 918.20 EUR last quarter.",

@@ -9,7 +9,7 @@ from gillie.core.values import lazy_pattern
 _NAME = lazy_pattern(
     r"""https?://[^\s<>"'`，。？]*[^\s<>"'`，。？.,;:!?)]
     | [\w.+-]+@[\w-]+(?:\.[\w-]+)+
-    | (?<![\w~./\\-]) (?:[a-z]:)? [\w~./\\-]* (?: \w\.[a-z][a-z0-9]{1,4}\b | \w/(?![\w.]) )""",
+    | (?<![\w~./\\-]) (?:[a-z]:)? [\w~./\\-]* (?: \w\.[a-z][a-z0-9]{1,4}(?![a-z0-9_]) | \w/(?![\w.]) )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PARAMETER = lazy_pattern(r"(?:^|_)(?:path|file|folder|source|destination|url|to|recipient)$")
@@ -34,5 +34,13 @@ def takes_a_place(tool: ToolSpec) -> bool:
 
 def unused(request: str, calls: Iterable[ToolCall]) -> list[str]:
     """What the request names that none of the calls has had to do with."""
-    used = " ".join(str(value) for call in calls for value in call.arguments.values()).casefold()
-    return [name for name in names(request) if name.casefold().rstrip("/") not in used]
+    values = [str(value).casefold() for call in calls for value in call.arguments.values()]
+    used = " ".join(values)
+
+    def is_used(name: str) -> bool:
+        # Without spaces, the words before a name cling to it.
+        return name in used or (
+            not name.isascii() and any(name.endswith(each) for each in values if "." in each)
+        )
+
+    return [name for name in names(request) if not is_used(name.casefold().rstrip("/"))]

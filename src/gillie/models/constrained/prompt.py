@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from gillie.core.messages import Message, ToolCall, ToolSpec
+from gillie.core.values import lazy_pattern
 from gillie.models.constrained.examples import EXAMPLES, Example
 from gillie.models.constrained.form import REPLY, write
 from gillie.models.constrained.names import names, unused
@@ -14,6 +15,7 @@ Answer with one JSON object: a call of one tool, or a reply to the owner.
 You cannot see or change files and pages without a tool. When the request is done, reply.
 Tools:"""
 _AFTER_FAILURE = "\n\nTell the owner why it was not done, or correct the call."
+_FRESH = lazy_pattern(r"\n\[Fresh: [^\]\n]*\]$")  # it would take the names of the sources for the answer
 _DESCRIPTION_CHARACTERS = 120
 _REQUEST_CHARACTERS = 240
 
@@ -78,7 +80,7 @@ def rewritten(messages: Sequence[Message]) -> Iterator[Message]:
         if call:
             made += [] if message.failed else [call]
             yield Message(role="assistant", text=write(call.name, call.arguments))
-            text = f"{'Failed' if message.failed else 'Result'}: {message.content}"
+            text = f"{'Failed' if message.failed else 'Result'}: {_FRESH.sub('', message.content)}"
             cue = _AFTER_FAILURE if message.failed else _cue(request, made)
             if following.role == "user":  # the owner has spoken since, and that counts for more
                 cue = ""

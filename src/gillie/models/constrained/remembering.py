@@ -7,12 +7,18 @@ from gillie.core.values import lazy_pattern
 
 _FACT = lazy_pattern(r'^- (?:"(.*)" \(fact \w+, ([^,)]+).*|(.*))$', re.MULTILINE)
 _SURFACED = "[From your memory"
-_KEEP = lazy_pattern("correction|remember|note|forget|mind|记住", re.IGNORECASE)
-_REQUEST = lazy_pattern(
-    r"^\W*(?:(?:please|actually|correction|remember|note|don['’]t forget|keep in mind|that)\b\W*"
-    r"|请?记住\W*)+",
-    re.IGNORECASE,
+KNOWN = "[You know this:"
+_KEEP = lazy_pattern(
+    "correction|remember|note|forget|mind|memory|fyi|know|record|update|actually|记", re.IGNORECASE
 )
+_ASKING = (
+    r"(?:(?:please|pls|(?:can|could|will|would) you|actually|correction|remember|(?:make a |take )?note"
+    r"|(?:don['’]?t|do not) forget|(?:keep|bear) (?:\w+ )?in mind|fyi|just so you know"
+    r"|for (?:the )?(?:record|future|later)|(?:save|update|add) (?:\w+ )?(?:to |in )?(?:your )?memory"
+    r"|(?:save|update) (?:this|that)|that|this|for me)\b|请?记住)"
+)
+_BEFORE = lazy_pattern(rf"^\W*(?:{_ASKING}\W*)+", re.IGNORECASE)
+_AFTER = lazy_pattern(rf"[,.;-] (?:(?:so )?{_ASKING}\W*)+$", re.IGNORECASE)
 
 
 def profile(system: str) -> list[Message]:
@@ -39,13 +45,14 @@ def simplified(message: Message) -> Message:
     if not surfaced(message):
         return message
     facts = message.note.removesuffix("]").partition("\n")[2]
-    return Message(role="user", note=f"[You know this:\n{_plain(facts)}]")
+    return Message(role="user", note=f"{KNOWN}\n{_plain(facts)}]")
 
 
 def told(request: str) -> str:
     """The owner's own words for a fact that they asked to have kept, or nothing."""
-    found = _REQUEST.match(request)
-    return request[found.end() :] if found and _KEEP.search(found[0]) and "?" not in request else ""
+    fact = _AFTER.sub("", _BEFORE.sub("", request[:2_000]))
+    asked = _KEEP.search(request[:2_000].replace(fact, "", 1))
+    return fact if asked and "?" not in fact and len(request) <= 2_000 else ""
 
 
 def _plain(text: str) -> str:

@@ -10,9 +10,14 @@ from gillie.routines.tools.changes import Change, Later, changing, take_back
 if TYPE_CHECKING:
     from gillie.routines.service import Work
 
+_CUES = (
+    r"\b(?:set|add|create|make|track|log|save|record|put)\b.{0,60}\bgoals?\b|\b(?:an?|new) (?:\w+ )?goal\b"
+    r"|\b(?:goal|aim|resolution)(?: for [\w ]{1,20})?(?::| is\b)|^goal\b|\baiming to\b|目标"
+)
+
 
 def tools(work: Later) -> list[Tool]:
-    @changing(work, "tasks", r"\bgoal\b|目标", _undo)
+    @changing(work, "tasks", _CUES, _undo)
     def set_goal(source: Any, text: str, milestones: list[str] | None = None, check_in: str = "") -> Change:
         """Keep a goal of the owner's. A milestone may end in ", due WHEN". check_in: how often to ask how
         it is going, such as "every Friday at 5pm" or "never"."""

@@ -9,13 +9,15 @@ from gillie.core.tools import Tool
 from gillie.routines.beats import told
 from gillie.routines.events import Routine
 from gillie.routines.tools.changes import Change, Later, changing
+from gillie.routines.tools.todos import REMIND
 
 if TYPE_CHECKING:
     from gillie.routines.service import Work
 
 _CUES = (
-    r"\b(?:routine|daily|weekly|hourly|whenever)\b|例行|定时|^(?!.*提醒).*每[天周月]"
-    r"|^(?!.*remind).*\b(?:every|each) \w*(?:day|morning|evening|night|week|month|hour)"
+    r"(?<!\bmy )\b(?:routine|whenever)\b|例行|定时"
+    rf"|^(?!.*(?:{REMIND})).*(?:\b(?:daily|weekly|hourly|nightly|monthly)\b|每[天周月]"
+    r"|\b(?:every|each) (?:single )?\w*(?:day|morning|evening|night|week|month|hour))"
 )
 _STATES = {"on": "on", "off": "off", "remove": "removed"}
 _VERBS = {"on": "Switch on", "off": "Switch off", "remove": "Remove", "edit": "Change"}

@@ -12,9 +12,15 @@ from gillie.routines.tools.changes import Change, Later, changing
 if TYPE_CHECKING:
     from gillie.routines.service import Work
 
+_CUES = (
+    r"\b(?:(?<!add )a|new) task\b(?!.*\b(?:list|to-?do))|^task:|\bin the background\b"
+    r"|\bbackground(?: \w+)? (?:task|job|work)\b|\b(?:go (?:off|away) and|while I['’]?m (?:out|away|gone)"
+    r"|get back to me|report back|long(?:er)? (?:job|task)|your own time)\b|任务|后台"
+)
+
 
 def tools(work: Later) -> list[Tool]:
-    @changing(work, "tasks", r"\b(?:a|new) task\b|in the background|任务", _undo)
+    @changing(work, "tasks", _CUES, _undo)
     def start_task(source: Any, goal: str, steps: list[str] | None = None) -> Change:
         """Start long work that goes on in the background, with a plan that the owner can follow. It sees
         no chat, so put all that it needs in the goal."""

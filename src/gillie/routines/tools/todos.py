@@ -14,16 +14,29 @@ if TYPE_CHECKING:
     from gillie.routines.service import Work
 
 
-_REMIND = (
-    r"\b(?:remind|nudge|ping|alert|wake) (?:me|us)\b|\b(?:set|add|make)\b.{0,12}\b(?:reminder|alarm)\b"
-    r"|提醒|叫醒"
+REMIND = (
+    r"\b(?:remind|nudge|ping|alert|wake|notify|buzz|prod|poke|bug|nag|warn) (?:me|us)\b(?!,? (?:wh|how))"
+    r"|(?<!\bmy )(?<!\bthat )(?<!\bthe )\b(?:reminder|alarm|timer)\b|\bme an? (?:nudge|shout|ping|buzz|prod"
+    r"|heads.up)\b|\b(?:let me|sure I don['’]?t|mustn['’]?t) forget\b|\b(?:remember|forget) to\b"
+    r"|\btell me (?:then|to|(?:in|at|on|every) .{1,30} to)\b|提醒|叫醒|叫我|别让我忘"
 )
-_LIST = r"\bto-?dos?\b|\b(?:to do|task) list\b|待办"
-_ASKING = _LIST + r"|\b(?:reminders|routines|(?:my|that) (?:reminder|routine|tasks?|goals?))\b|例行|任务|目标"
+_LIST = (
+    r"(?:\bto-?dos?\b|\b(?:to do|task|jobs) list\b|\b(?:my|new|a) to do\b|\b(?:my|the) (?:list|tasks|chores"
+    r"|checklist)\b(?! of)|\bthings to do\b|待办)"
+)
+_ADD = (
+    r"(?:\b(?:add|put|stick|pop|jot|note|create|make|write|chuck|throw|goes|go on|log|another)\b|加"
+    rf"|记).*{_LIST}|\badd a task\b|\bnew to[- ]?do\b|^to do:|{_LIST}(?: list| item)?(?:[:：] ?\S|.*\badd\b)"
+)
+_ASKING = (
+    rf"{_LIST}|\b(?:reminders|routines|(?:my|that|the)(?: \w+)? (?:reminder|routine|goals?)|that task"
+    r"|my task)\b|\b(?:what|anything)\b.{0,30}\b(?:(?:have|need|got|left) to (?:do|get done)|needs doing"
+    r"|tasks|(?:jobs|chores).{0,20}left|on my plate)\b|例行|任务|目标"
+)
 
 
 def tools(work: Later) -> list[Tool]:
-    @changing(work, ALWAYS_OPEN, _REMIND, _undo)
+    @changing(work, ALWAYS_OPEN, REMIND, _undo)
     def remind(source: Any, when: str, text: str) -> Change:
         """Set a reminder. when: the time in the owner's own words, such as "in 20 minutes" or "every
         Monday at 9". Never work a time out yourself."""
@@ -32,7 +45,7 @@ def tools(work: Later) -> list[Tool]:
         summary = f"Remind you {told(todo.schedule, todo.next)}: {brief(todo.text)}"
         return Change(summary, lambda: work().todos.shelf.add(todo, source), todo.text)
 
-    @changing(work, "todos", _LIST, _undo)
+    @changing(work, "todos", _ADD, _undo)
     def add_todo(source: Any, text: str, due: str = "", priority: Priority = "normal") -> Change:
         """Add to the owner's to-do list. due: in the owner's own words."""
         todo = work().todos.draft(text, due, priority, source=source)

@@ -21,15 +21,23 @@ if TYPE_CHECKING:
 GROUP = "calendar"
 SECONDS = 300  # for a change of many events
 
-_THINGS = r"(?:calendar|meetings?|appointments?|events?)\b"
-_DAY = r"(?:today|tonight|tomorrow|(?:this|next) week|(?:the )?weekend|\w+day)\b"
+_DIARY = r"(?:cal[ae]nd[ae]r|cal|diary)\b"
+_THINGS = rf"(?:{_DIARY}|(?:meeting|appointment|appt|event|engagement)s?\b)"
+_DAY = (
+    r"(?:tonight|tomm?orr?ow|tmrw?|(?:this|next) (?:week|morning|afternoon|evening)|(?:the )?weekend"
+    r"|\w+day)\b"
+)
 _FREE = (
-    r"\b(?:am I|I am|I'm|are we) (?:free|busy|available)\b|\b(?:free|open) (?:time|slots?)\b"
-    r"|\bfind (?:a )?time\b|有空|空闲"
+    r"\b(?:am I|I am|I'm|are we) (?:free|available)\b|\b(?:free|open|spare) (?:time|slots?|hour)\b"
+    r"|\bfind (?:a )?(?:time|slot|gap)\b|\bmy availability\b|有空|空闲"
 )
 _ADD = (
-    rf"\b(?:add|put|create|book|schedule|set up)\b.{{0,80}}\b{_THINGS}"
-    r"|\b(?:schedule|book) (?:a|an|lunch|dinner)\b|(?:加|创建|新建|约).{0,20}(?:日历|日程|会)"
+    rf"\b(?:add|put|create|book|set up|pop|stick|enter|slot|make|new)\b.{{0,80}}\b{_THINGS}"
+    rf"|\b{_THINGS}.{{0,80}}\b(?:add|put|book) (?:it|that|this)\b|\b(?:add|put)\b.{{0,80}}\bmy (?:schedule"
+    r"|agenda)|^(?:schedule|book)\b(?! for)|\b(?:schedule|book) (?:a|an|me|in|it)\b"
+    r"|\b(?:pencil|block (?:out|off))\b|^(?!.*\b(?:move|push|shift|cancel|change|delete|remove|check|look"
+    rf"|show|see)\b)(?=.*\b{_DIARY}).*(?:\d ?[ap]m|\d:\d\d|\bat \d)|(?:加|创建|新建|约).{{0,20}}(?:日历|日程"
+    r"|会)"
 )
 _MOVE = (
     rf"\b(?:move|push|shift)\b.{{0,60}}\b(?:{_THINGS}|later|earlier|to {_DAY})"
@@ -41,11 +49,18 @@ _CHANGE = (
 _CANCEL = (
     rf"\b(?:cancel|call off|delete|remove)\b.{{0,60}}\b(?:{_THINGS}|{_DAY})|取消.{{0,20}}(?:日程|会|预约)"
 )
+_BUSY = (
+    r"(?:plans?|planned|scheduled?|happening|booked|busy|lined up|coming up|going on|in store|looks like"
+    r"|look(?:ing)?(?! up| for| at| in)|anything\W*$|(?:I|we)(?:['’]ve)? (?:have|got|doing|up to)(?! to\b)"
+    r"|(?:what\S*|anything|something|much)(?: is)? on)\b"
+)
 _AGENDA = (
-    rf"\b{_THINGS}|\b(?:agenda|my (?:schedule|day|week|plans))\b|\bwhen(?:'s| is| was) my\b"
-    rf"|\b(?:what|anything|something)\b.{{0,25}}\b(?:on|planned|happening|have|got|doing)\b.{{0,12}}\b{_DAY}"
-    rf"|\banything (?:for )?{_DAY}"
-    rf"|日历|日程|行程|会议|安排|有什么事|有会|{_MOVE}|{_CHANGE}|{_CANCEL}"  # which need an event's id
+    rf"\b{_THINGS}|\b(?:agenda|itinerary|my (?:schedule|day|week|plans))\b"
+    r"|\b(?:when|what time|what day)(?:['’]?s| is| was| do| does| am| are) (?:my"
+    rf"|our|I|we)\b|\btime my\b|\bwhen have I\b|\b{_BUSY}.{{0,25}}\b{_DAY}"
+    rf"|\b{_DAY}.{{0,25}}\b{_BUSY}|\b(?:anything (?:for )?|through "
+    rf"|how['’]?s ){_DAY}|日历|日程|行程|会议|安排|有什么事|有会|{_MOVE}"
+    rf"|{_CHANGE}|{_CANCEL}"  # which need an event's id
 )
 
 

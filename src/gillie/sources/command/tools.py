@@ -20,8 +20,12 @@ if TYPE_CHECKING:
 MOST_SHOWN = 20
 ROOM = 8_000  # characters that the shown items share
 
-_LISTING = r"\b(?:sources|connections|connected|sync(?:ed|ing)?)\b|数据源|同步|已连接"
-_READING = r"\b(?:sources?|my (?:script|program))\b|数据源|脚本"
+_LISTING = (
+    r"\b(?:sources|connections|connected|integrations|linked|hooked up|plugged in|sync(?:ed|ing)?)\b"
+    r"|\byou (?:have |got )?access\b|\b(?:accounts|services|data)\b.{0,30}\b(?:set up|added|given you"
+    r"|you (?:see|read))\b|数据源|同步|已连接"
+)
+_READING = r"\b(?:source|command sources|my (?:script|program))\b|数据源|脚本"
 
 
 def tools(sources: Callable[[], "Sources"]) -> list[Tool]:

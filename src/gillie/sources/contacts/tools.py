@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 MOST_SHOWN = 15
 
+_WAY = r"(?:e-?mail|address|number|phone|mobile|cell|birthday|details)\b"
 _CUES = (
-    r"\bcontacts?\b|\baddress book\b|\b(?:phone|mobile|cell) number\b|\bwhose number\b"
-    r"|\bwhere does .{1,30} live\b"
-    r"|\w['’]s (?:e-?mail address|address|number|phone|mobile|birthday)\b|\bwhat.{1,30}['’]s e-?mail\b"
-    r"|联系人|通讯录|联系方式|电话号|手机号|的(?:电话|邮箱|地址|生日|号码)"
+    r"\bcontacts?\b|\b(?:address|phone) ?book\b|\b(?:(?:tele)?phone|mobile|cell|whose|what|which) (?:number"
+    r"|no)\b|\bwhich e-?mail (?:does|is)|\b(?:phone|mobile)\W*\?|\bdial\b|\bwhere does .{1,30} live\b"
+    rf"|\be-?mail addr|(?:\w['’]s|\w\ws|\bher) {_WAY}|\b{_WAY} (?:for|of) (?!an?\b)"
+    r"|\b(?:how|where) (?:do|can|would) I (?:reach|call|ring|phone|e-?mail|get hold of)\b|联系人|通讯录"
+    r"|联系方式|电话号|手机号|的(?:电话|邮箱|地址|生日|号码)"
 )
 
 

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 MOST_SHOWN = 15
 
 _CUES = (
-    r"\b(?:feeds|(?:my|the|that|news) feed|rss|headlines|(?:the|my|latest) news|blogs?|podcasts?)\b"
-    r"|订阅源|新闻|博客|播客"
+    r"\b(?:feeds|(?:my|the|that|news) ?feed|rss|headlines?|news(?! from)|newspapers?|the papers|blogs?"
+    r"|podcasts?)\b|\b(?:any|new|latest|recent) (?:articles?|stories|posts)\b"
+    r"|\bthe latest (?:on|about|with)\b|订阅源|新闻|博客|播客"
 )
 
 

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 MOST_TRENDS, MOST_NAMES = 6, 60
 
 _CUES = (
-    r"\bmy (?:\w+ )?(?:health|steps|sleep|weight|pulse|fitness|labs?)\b|\b(?:heart rate|cholesterol|glucose"
-    r"|blood (?:pressure|sugar|tests?)|hba1c|lab results|step count|been sleeping)\b"
-    r"|健康|步数|睡眠|体重|心率|血压|血糖|体检|胆固醇"
+    r"\bmy (?:\w+ )?(?:health|steps|sleep|weight|pulse|fitness|labs?|scales?|bmi)\b"
+    r"|\b(?:heart rate|cholesterol|glucose|blood (?:pressure|sugar|tests?)|hba1c|lab results|step count"
+    r"|been sleeping|health data|weigh-ins?|the scales)\b|\bI\b.{0,30}\b(?:weigh\w*|kilos|gaining|heavier"
+    r"|lighter|slimmer|slept|sleeping)\b|\b(?:weight|sleep|steps)\b.{0,20}\b(?:trend\w*|lately|recently"
+    r"|chang\w+|up or down|going)\b|健康|步数|睡眠|体重|心率|血压|血糖|体检|胆固醇"
 )
 
 

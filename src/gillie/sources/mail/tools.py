@@ -21,9 +21,11 @@ SECONDS = 180
 Change = Literal["archive", "delete", "flag", "unflag", "read", "unread", "inbox"]
 
 _ASKS = (
-    r"\b(?:e-?mails?|mail(?:s|ed|box)?|inbox)\b(?!-)|\b(?:did|has|have)\b.{1,40}\b(?:write|written|repl(?:y|ied)"
-    r"|answer(?:ed)?|g[eo]t back|sen[dt])\b|\b(?:heard?|anything|word|news) (?:back )?from\b"
-    r"|邮件|邮箱|来信|回信|写信"
+    r"\b(?:e-?mail(?:s|ed)?|mail(?:s|ed|box)?|inbox)\b(?!-| addr| for\b)"
+    r"|\b(?:did|has|have|if|whether)\b.{1,40}\b(?:(?<!\bI )(?:write|wrote|written)|repl(?:y|ied)"
+    r"|answer(?:ed)?|responded|g[eo]t back|sen[dt]|in touch|contacted|reached out)\b"
+    r"|\b(?:heard?|anything|something|nothing|word|news|messages?|letters?) (?:back |new "
+    r"|in )?from\b(?! me\b)|\bwhat did (?:my|the) \w+ (?:say|want)\b|邮件|邮箱|来信|回信|写信"
 )
 
 

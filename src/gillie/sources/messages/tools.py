@@ -19,9 +19,10 @@ MOST_FOUND = 15
 MOST_READ = 30
 
 _CUES = (
-    r"\bwhats ?app\b|\btelegram\b|\b(?:group|family|my) chats?\b|\b(?:in|the) \w+ group\b|\bchat with\b"
-    r"|\b(?:messaged|texted)\b|\b(?:my|any|new|chat) messages\b|\b(?:message|text) me\b"
-    r"|聊天记录|群里|群聊|电报|发.{0,4}消息"
+    r"\bwhats ?app|\btelegram\b|\b(?:group|family|my|our|the|in)(?: \w+)? chats?\b|\b(?:in|the) \S+ group\b"
+    r"|\bchat with\b|['’]s (?:message|text)\b|\b(?:messaged|texted)\b|\b(?:my|any|new|chat|the) (?:messages?"
+    r"|texts)\b|\b(?:message|text) me\b|\bwhat did (?!I\b|you\b)\w+ say\b|聊天记录|群里|群聊|电报"
+    r"|发.{0,4}消息"
 )
 _ROLES = {
     "to me": "to the owner",

@@ -11,9 +11,22 @@ if TYPE_CHECKING:
     from gillie.sources.money.answers import Answers
     from gillie.sources.service import Sources
 
-_SPENDING = r"\b(?:spen[dt]|spending|expenses|outgoings|income)\b|花了|花费|开销|支出|消费|收入"
-_RECURRING = r"\b(?:subscriptions?|recurring|direct debits?|standing orders?)\b|订阅|自动扣|续费|固定支出"
-_PAYMENTS = r"\b(?:transactions?|payments?|(?:did|have) I pa(?:y|id)|charged|refunds?)\b|交易|账单|付了|退款"
+_SPENDING = (
+    r"\b(?:spen[dt]|spending|expenses|expenditure|outgoings|income|cost me|my (?:\w+ )?costs"
+    r"|how much money)\b|\b(?:how much|total)\b.{0,30}\b(?:went (?:out|on)|g[eo]t? through|blow"
+    r"|(?:pay|paid) out)\b|花了|花费|开销|支出|消费|收入"
+)
+_RECURRING = (
+    r"\b(?:subs|subscri(?:ptions?|bed)|memberships?|recurring|direct debits?|standing orders?)\b"
+    r"|\b(?:regular|monthly|repeat\w*|ongoing) (?:payment|charge|bill|cost|outgoing)s\b"
+    r"|\b(?:pay\w*|charg\w+|bill\w+|(?:come|go)\w* out|money)\b.{0,30}\b(?:(?:every|each) month|monthly"
+    r"|regular\w*)\b|订阅|自动扣|续费|固定支出"
+)
+_PAYMENTS = (
+    r"\b(?:transactions?|payments?|purchases?|(?:did|have) I pa(?:y|id)|I paid|charged?|refunds?|me back)\b"
+    r"|\b(?:how much|what) (?:was|were|did) (?:the|my|that)\b.{0,30}\b(?:bill|cost|come to)\b"
+    r"|\bhow much (?:was|were) (?:the|my|that|it)\b|\bbank (?:statement|account|record)|交易|账单|付了|退款"
+)
 _CATEGORY = r"\b(?:re)?categori[sz]e\b|\bcounts? as\b|\b(?:wrong|change the) category\b|归类|算作"
 
 
