@@ -72,6 +72,7 @@ async def test_a_time_that_cues_nothing_brings_in_reminders_and_events():
 
 async def test_news_of_a_known_fact_is_kept():
     assert await choices(VAN, owner("The van is blue now")) == {"remember"}
+    assert "reply" in await choices(VAN, owner("Suggest a new name for the van"))
 
 
 async def test_an_answer_keeps_the_tools_of_the_request_that_was_asked_about():

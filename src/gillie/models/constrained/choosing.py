@@ -25,6 +25,7 @@ _LOOKING = lazy_pattern(
     r"\b(?:read|open|check|look|see|find|search|get(?! rid)|grab|pull|sum\w*|list (?:my|the|all))\b|[查看读]",
     re.IGNORECASE,
 )
+_STATES = lazy_pattern(r"\b(?:is|are|not)\b|['’]s\b|\d", re.IGNORECASE)
 _NEWS = lazy_pattern(
     r"\b(?:now|new|changed?|moved|switched|actually|instead|no longer|any ?more|update|fix|wrong)\b|现在|改",
     re.IGNORECASE,
@@ -77,7 +78,10 @@ class _Cued:
 
 
 def _corrects(wish: Wish) -> bool:
-    return bool(_NEWS.search(wish.text)) and not (wish.asks or wish.named or "forget" in wish.changes)
+    """Of a message that speaks of a known fact: whether it says how that is now."""
+    if wish.asks or wish.named or not wish.changes <= {"edit_file"}:
+        return False
+    return bool(_NEWS.search(wish.text) and (wish.tells or _STATES.search(wish.text)))
 
 
 def _first_change(wish: Wish, cued: _Cued) -> set[str]:
