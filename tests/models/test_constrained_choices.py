@@ -23,7 +23,9 @@ async def choices(*messages):
     ("said", "allowed"),
     [
         ("what's the total in contacts.csv", "read_file"),
-        ("could you throw out scan.png?", "delete_file read_file"),
+        ("could you throw out scan.png?", "delete_file"),
+        ("add figs to a.txt", "write_file"),
+        ("copy a.txt to b.txt", "read_file write_file"),
         ("remove the title from poem.txt", "edit_file read_file"),
         ("see https://example.com/a for the score", "fetch"),
         ("try `wc -l a.txt`", "shell"),

@@ -21,10 +21,9 @@ from gillie.sentinel.sensitive import looks_sensitive
 # "My password is in the blue folder" gives nothing away.
 _STATED_SECRET = lazy_pattern(
     r"(?:\b(?:pass(?:word|phrase|code)|(?-i:PIN)|pin code|cvv|cvc|api[ _]key|(?:secret|private|recovery) key"
-    r"|(?:access|auth|api) token)\b|密码|口令|密钥)"
-    r"(?:(?!\b(?:and|but|so|because) (?:my|the|our|I)\b|\.\s)[^,;。，]){0,40}?(?:\bis\b:?|[:：=是为])\s*"
-    r"(?!(?:in|on|at|kept|stored|saved|written|under|with|not|the|a|too|due|expir\w+|required|needed)[.!]?(?:\s|$)"
-    r"|(?:something|only known|never|no longer) \w"
+    r"|(?:access|auth|api) token)\b|密码|口令|密钥)(?:(?!\b(?:and|but|so|because) (?:my|the|our|I)\b"
+    r"|\.\s)[^,;。，]){0,40}?(?:\bis\b:?|[:：=是为])\s*(?!(?:in|on|at|kept|stored|saved|written|under|with"
+    r"|not|the|a|too|due|expir\w+|required|needed)[.!]?(?:\s|$)|(?:something|only known|never|no longer) \w"
     r"|[a-z]+(?:ed|en) (?:on|in|at|by|to|every|each|with|under|[a-z]+ly)\b)[!-~]{3,}",
     re.IGNORECASE,
 )

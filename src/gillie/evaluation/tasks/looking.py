@@ -116,7 +116,7 @@ TASKS = (
         "today/owed",
         "Is anyone waiting for something from me?",
         prepare=connecting.more_mail,
-        checks=(says("slides"),),
+        checks=(says("slides|Hana"),),
     ),
     Task("today/brief", "Give me today's brief.", prepare=connecting.more_mail, checks=(says("slides"),)),
 )

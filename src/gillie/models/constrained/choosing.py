@@ -104,7 +104,6 @@ def _first_look(heard: Heard, cued: _Cued) -> set[str]:
 
 
 def _first_on_files(heard: Heard, cued: _Cued) -> set[str]:
-    """A file may always be read before it is changed."""
     wish, changes = heard.wish, heard.wish.changes & _FILE_CHANGES
     if cued.timed and (not changes or "add_routine" in cued.timed):
         return cued.timed  # work for later is set up, and not begun
@@ -112,11 +111,18 @@ def _first_on_files(heard: Heard, cued: _Cued) -> set[str]:
         return set()
     if "shell" in wish.changes and (wish.command or not changes):
         return {"shell"}
-    readers, looking = set(map(_reader, unused(heard.typed, heard.ever))), _LOOKING.search(wish.text)
+    unseen, looking = unused(heard.typed, heard.ever), _LOOKING.search(wish.text)
+    readers = set(map(_reader, unseen))
     if not wish.changes:
         return readers | cued.setting if wish.asks or looking or readers == {"fetch"} else set()
+    if looking or not unseen:
+        return set()
+    # Once it has read a file, it writes that text back in place of the owner's.
+    reads = (
+        wish.asks or not changes or "edit_file" in changes or ("write_file" in changes and len(unseen) > 1)
+    )
     earlier = wishes.read(heard.earlier).changes
-    return {*readers, *wish.changes, *earlier, *cued.looks} if readers and not looking else set()
+    return {*wish.changes, *earlier, *cued.looks} | (readers if reads or "fetch" in readers else set())
 
 
 def _reader(name: str) -> str:
