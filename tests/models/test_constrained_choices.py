@@ -97,7 +97,7 @@ async def test_reading_a_file_is_not_changing_it():
     ("said", "name", "proposed", "made"),
     [
         ("Ida's phone number?", "find_contact", {"query": "Ida's phone number"}, {"query": "Ida"}),
-        ("Any mail from the vet?", "search_mail", {"query": "from:vet urgent"}, {"query": "vet"}),
+        ("Any mail from the vet?", "search_mail", {"query": "from:vet urgent", "limit": 1}, {"query": "vet"}),
         ("Any unread mail?", "search_mail", {"query": "is:unread"}, {"query": "is:unread"}),
         ("When is my pottery?", "agenda", {"days": "today"}, {"about": "pottery"}),
         ("What did I spend last month?", "spending", {"about": "spending"}, {"period": "last month"}),

@@ -121,6 +121,8 @@ def _without_inventions(arguments: Json, tool: ToolSpec, heard: Heard) -> Json:
             return bool(re.search("invit|guest|邀请", heard.typed, re.IGNORECASE))
         if key in _TIMES:
             return heard.names_a_time
+        if key == "limit":
+            return str(value) in heard.said
         if isinstance(value, str):
             return words(value) <= (heard.said if key in _PERIODS else heard.words)
         return not isinstance(value, list) or words(" ".join(map(str, value))) <= heard.words
