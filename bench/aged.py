@@ -19,6 +19,7 @@ import psutil
 
 from bench.report import report
 from gillie.app import App
+from gillie.core.events import MAIN, ContextCleared
 from gillie.desk import memory
 from gillie.server.site import site
 from gillie.server.tokens import read_token
@@ -33,8 +34,8 @@ STARTS, LOOKS = 7, 15
 
 
 async def build(folder, days):
-    """A build that was cut short begins again."""
-    if not (folder / "built").exists():
+    """A build that was cut short begins again, and so does the new home."""
+    if not (days and (folder / "built").exists()):
         shutil.rmtree(folder, ignore_errors=True)
         async with App(scratch_environment(folder)) as app:
             age(app, days, time.time())
@@ -133,6 +134,8 @@ async def in_use(folder, model):
             "a turn that remembers": lambda chance: [call("remember", text=words(chance, 8))],
             "a turn that recalls": lambda chance: [call("recall", query=words(chance, 3))],
         }.items():
+            for kernel in kernels:  # or the turns of earlier runs would weigh on all homes alike
+                kernel.app.journal.append(ContextCleared(everything=True), conversation=MAIN)
             found += await side_by_side(name, turn(script), kernels)
     return found
 

@@ -73,3 +73,11 @@ async def test_a_rebuilt_index_is_the_same(shelf):
     journal.rebuild(tables.PROJECTION)
     assert await state() == before
     assert len(before[1]) == 7
+
+
+async def test_an_old_message_with_both_words_is_ahead_of_many_with_one(shelf):
+    with shelf.memory.journal.db.transaction():
+        shelf.said("quokka bread")
+        for word in ["quokka"] * 70 + ["bread"] * 300:
+            shelf.said(f"{word} today")
+    assert await shelf.find("quokka bread", 3) == ["quokka bread", "quokka today", "quokka today"]

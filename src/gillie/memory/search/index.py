@@ -39,7 +39,7 @@ class Index:
         wanted = sorted(
             (each for each in weighted if each[1] >= _NEGLIGIBLE * heaviest), key=lambda each: -each[1]
         )
-        scores, common = self._scores(wanted)
+        scores, common = self._scores(wanted, None if within or len(wanted) > _TELLING else limit)
         best = _highest(scores, limit)
         if common and len(wanted) > 1:  # an older text that has them together must not be missed
             best += self.newest(" AND ".join(list(dict.fromkeys([wanted[0][0], *common]))[:3]), limit // 3)
@@ -49,19 +49,27 @@ class Index:
             best += _highest({position: scores.get(position, 0) for position in inside}, limit // 2)
         return best
 
-    def _scores(self, weighted: list[tuple[str, float]]) -> tuple[dict[int, float], list[str]]:
-        """Also the matches that are so common that only their newest texts were read."""
+    def _scores(
+        self, weighted: list[tuple[str, float]], limit: int | None
+    ) -> tuple[dict[int, float], list[str]]:
+        """Also the matches that are so common that only their newest texts were read.
+
+        Once `limit` texts are ahead of any that has only the lighter matches, no such text is read.
+        """
         scores: dict[int, float] = {}
-        room, common = POSTINGS, []
+        room, common, heavier = POSTINGS, list[str](), ""
         for done, (match, weight) in enumerate(weighted):
+            if limit and not (heavier or common):
+                rest = sum(each for _, each in weighted[done:])
+                if len([score for score in scores.values() if score > rest]) >= limit:
+                    heavier = f"({' OR '.join(each for each, _ in weighted[:done])}) AND "
             share = room // (len(weighted) - done)
-            found = self.newest(match, share)
+            found = self.newest(heavier + match, share)
             room -= len(found)
             if len(found) == share:
                 common.append(match)
-            summed = {position: scores[position] + weight for position in scores.keys() & found}
-            scores |= dict.fromkeys(found, weight)  # most are new, and this spares a loop over them
-            scores |= summed
+            for position in found:
+                scores[position] = scores.get(position, 0) + weight
         return scores, common
 
 
