@@ -154,6 +154,13 @@ async def test_an_edit_of_one_person_among_many_counts_from_the_next_message(ker
     assert facts(2) == 2
 
 
+@pytest.mark.parametrize("name", ["Sam", "Sammy", "Big S", "老王"])
+async def test_a_person_is_found_by_first_name_or_alias(kernel, name):
+    desk.introduce(kernel.app, "people/", "Sam Reed", "Aliases: Sammy, Big S、老王", "app")
+    desk.introduce(kernel.app, "people/", "Ann Lee", "Knows Sam, Sammy, Big S and 老王", "app")
+    assert desk.add(kernel.app, "Is a vet", "app", about=name)["note"] == "people/sam-reed.md"
+
+
 async def test_the_list_of_conversations_has_the_last_used_and_all_at_work(kernel):
     def listed(limit):
         return [each["name"] for each in views.conversations(app, limit)]
