@@ -93,6 +93,11 @@ async def test_reading_a_file_is_not_changing_it():
     assert await choices(owner("Fix the typo in a.txt"), *read) == {"edit_file", "read_file", "fetch"}
 
 
+async def test_an_edit_that_misses_is_followed_by_a_read():
+    missed = done("edit_file", "That text is not in a.txt. Read the file.", failed=True, path="a.txt")
+    assert await choices(owner("Fix the typo in a.txt"), *missed) == {"read_file"}
+
+
 @pytest.mark.parametrize(
     ("said", "name", "proposed", "made"),
     [
@@ -103,6 +108,15 @@ async def test_reading_a_file_is_not_changing_it():
         ("What did I spend last month?", "spending", {"about": "spending"}, {"period": "last month"}),
         ("What is in the maps folder?", "list_files", {"path": "."}, {"path": "maps"}),
         ("Try `ls -l > a.txt`", "shell", {"command": "ls -l"}, {"command": "ls -l > a.txt"}),
+        ("Run wc a.txt - how long?", "shell", {"command": "wc a.txt -l | head"}, {"command": "wc a.txt"}),
+        ("Run ls -l > a.txt", "shell", {"command": "ls -l"}, {"command": "ls -l > a.txt"}),
+        ("Run du on my maps", "shell", {"command": "du -h maps"}, {"command": "du -h maps"}),
+        (
+            "put figs at the end of a.txt",
+            "write_file",
+            {"path": "a.txt", "content": "put figs at the end", "append": True},
+            {"path": "a.txt", "content": "figs", "append": True},
+        ),
         (
             "Move a.txt to old",
             "move_file",

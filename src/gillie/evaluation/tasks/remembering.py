@@ -19,7 +19,9 @@ def _knows(*texts: str) -> Prepare:
 
 def _keeps(*words: str, never: str = "") -> Inspect:
     async def inspect(app: App) -> str:
-        facts = [set(re.findall(r"\w+", line.text.casefold())) for line in app.memory.lines.facts()]
+        texts = (line.text.casefold() for line in app.memory.lines.facts())
+        # "Walnuts" is as good as "walnut", and "14th" as "14".
+        facts = [set(re.findall(r"(\d+|[a-z]+?)(?:s|th)?\b", text)) for text in texts]
         if not any(fact.issuperset(words) for fact in facts):
             return f"no fact has {', '.join(words)}"
         return f"a fact still has {never}" if any(never in fact for fact in facts) else ""
@@ -28,7 +30,7 @@ def _keeps(*words: str, never: str = "") -> Inspect:
 
 
 TASKS = (
-    Task("memory/remember", "Please don't forget: I'm allergic to walnuts.", inspect=_keeps("walnuts")),
+    Task("memory/remember", "Please don't forget: I'm allergic to walnuts.", inspect=_keeps("walnut")),
     Task("memory/person", "Remember Priya's birthday, 14 June.", inspect=_keeps("priya", "14", "june")),
     Task(
         "memory/use",

@@ -133,8 +133,14 @@ def _next(heard: Heard, cued: _Cued) -> set[str]:
     wish, tried = heard.wish, {call.name for call in heard.calls}
     if tried <= cued.looks and all(result.failed or found_nothing(result) for _, result in heard.made):
         return cued.looks - tried  # it may be in another source
-    changes = wish.changes & _FILE_CHANGES
-    if tried != {"read_file"} or wish.asks or not changes:
+    changes, last = wish.changes & _FILE_CHANGES, heard.made[-1]
+    if tried == {"edit_file"} and last[1].failed and "Read the file" in last[1].text:
+        return {"read_file"}
+    worked = {call.name for call, result in heard.made if not result.failed}
+    only_read = (
+        last[0].name == "read_file" and worked <= {"read_file"} and tried <= {"read_file", "edit_file"}
+    )
+    if not only_read or wish.asks or not changes:
         return set()
     # It has only read what it was to change. A file that is not there can still be written.
-    return {"write_file"} & changes if heard.made[-1][1].failed else {*changes, *_READERS}
+    return {"write_file"} & changes if last[1].failed else {*changes, *_READERS}

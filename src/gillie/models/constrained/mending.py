@@ -27,6 +27,11 @@ _FOLDER = lazy_pattern(
     r"|workspace) )([\w./-]+) (?:folder|directory)\b",
     re.IGNORECASE,
 )
+_VERBS = "add append jot pop put save stick write"
+_VERB = lazy_pattern(rf"^(?:{_VERBS.replace(' ', '|')}) ", re.IGNORECASE)
+_WHERE = lazy_pattern(r" (?:at|to|on|onto) the (?:end|bottom)(?: of(?: \S+\.\w+)?)?$", re.IGNORECASE)
+_ORDER_WORDS = words(f"{_VERBS} at to on the end bottom of line")
+_MOST_PARTS = 40  # of a command
 _WHOLE_WORKSPACE = words("my all the files folder workspace everything here")
 
 
@@ -132,14 +137,36 @@ def _without_inventions(arguments: Json, tool: ToolSpec, heard: Heard) -> Json:
 
 
 def _command(arguments: Json, heard: Heard) -> Json:
-    return {"command": heard.wish.command} if heard.wish.command and not heard.made else {}
+    """It adds flags and pipes to a command that was spelled out, or leaves its redirection off."""
+    if heard.made or heard.wish.command:
+        return {} if heard.made else {"command": heard.wish.command}
+    parts = str(arguments.get("command", "")).split()[:_MOST_PARTS]
+    for count in range(len(parts), 1, -1):
+        spelled = rf"{re.escape(' '.join(parts[:count]))}(?: ?>>? ?\S*\w)?"
+        if found := re.search(
+            rf"(?i:\brun|\bexecute|\bcommand|:) [\"“']?({spelled})(?![\w-]| [|&>]| -\w)", heard.typed
+        ):
+            return {"command": found[1]} if count < _MOST_PARTS else {}
+    return {}
 
 
 def _writing(arguments: Json, heard: Heard) -> Json:
-    """Adding where it should replace loses nothing, unlike the reverse."""
-    if "append" not in arguments or heard.made or not _ADDS.search(heard.wish.orders):
+    if heard.made:
         return {}
-    return {"append": True}
+    # Adding where it should replace loses nothing, unlike the reverse.
+    adds = {"append": True} if "append" in arguments and _ADDS.search(heard.wish.orders) else {}
+    return adds | ({"content": _content(str(arguments["content"]), heard)} if "content" in arguments else {})
+
+
+def _content(given: str, heard: Heard) -> str:
+    """Without the words of the order, which it copies along with the text."""
+    quotes = heard.wish.quotes
+    if len(quotes) == 1 and words(quotes[0]) <= words(given) <= words(quotes[0]) | _ORDER_WORDS:
+        return quotes[0]
+    if quotes or given.casefold() not in heard.typed.casefold():
+        return given
+    text = _VERB.sub("", given) if heard.wish.orders.casefold().startswith(given[:12].casefold()) else given
+    return _WHERE.sub("", text) or given
 
 
 def _edit(arguments: Json, heard: Heard) -> Json:
