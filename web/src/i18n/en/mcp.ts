@@ -1,5 +1,7 @@
 // Loaded with Settings, and not at first.
 
+import type { Phrase } from "../phrases.ts";
+
 export const mcp = {
   about: "An MCP server gives Gillie more tools. Whatever it answers counts as written by others.",
   empty: "No servers yet. Add one, or bring in those that you use in another program.",
@@ -114,5 +116,5 @@ export const mcp = {
     [/`gillie mcp allow \S+ --unsandboxed`/, "choose “Run outside the sandbox”"],
     [/run `gillie mcp refresh \S+`/, "connect again"],
     [/run `gillie mcp login \S+ --client-id ID --port (\d+)`/, "enter its ID and the port $1 below"],
-  ] as [RegExp, string][],
+  ] as Phrase[],
 };
