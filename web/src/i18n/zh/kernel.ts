@@ -332,6 +332,7 @@ export const kernel: typeof english = {
     [/: unknown until now, it is done\.$/, "：此前结果未知，实际上已完成。"],
     [/: unknown until now, it is failed\.$/, "：此前结果未知，实际上失败了。"],
     [/^(\S+) could not do what you asked on (\S+)$/, "$1 没能完成你在 $2 上提出的要求"],
+    [/^Gillie is signed out of (.+)$/, "Gillie 在 $1 的登录已失效"],
     [/^Routines are halted$/, "例行任务已停止"],
     [/^The source (.+) is unauthorized$/, "“$1”需要重新登录"],
     [/^The source (.+) is unavailable$/, "“$1”连不上"],
