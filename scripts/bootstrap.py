@@ -204,7 +204,8 @@ def main(job="", *arguments):
     if "--slow" in arguments:
         install_home_assistant()
     os.chdir(ROOT)
-    become("pytest", arguments)
+    # With no arguments, on every core. The real model needs them all for itself.
+    become("pytest", arguments or ["--numprocesses=logical", "--dist=loadfile"])
 
 
 if __name__ == "__main__":

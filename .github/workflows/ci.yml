@@ -36,7 +36,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/check
       # With CI set a skip fails, and the data sets of GILLIE_TEST_DATA are not here.
-      - run: env -u CI scripts/test --numprocesses=logical --dist=loadfile
+      - run: env -u CI scripts/test tests --numprocesses=logical --dist=loadfile
 
   # Most suites need servers or a sandbox that only Linux has. These do not.
   others:

@@ -6,7 +6,7 @@ from tests.support.llama import small_model  # noqa: F401
 TURN_MS = 600_000
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.timeout(3600)
 def test_the_embedded_model_reads_writes_and_asks_before_deleting(visit, gillie, small_model):  # noqa: F811
     del gillie.env["GILLIE_BASE_URL"]

@@ -189,7 +189,7 @@ def test_a_phone_behind_a_relay_dictates_listens_and_sees(provider, visit, gilli
         phone.context.close()
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_the_real_whisper_takes_dictation_and_the_real_piper_answers(visit, gillie, local_voice):  # noqa: F811
     gillie.env |= local_voice
     app = on_a_phone(visit, gillie.serve()).sign_in()

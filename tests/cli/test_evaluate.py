@@ -63,7 +63,7 @@ DOZEN = (
 )
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.timeout(3700)
 def test_the_small_model_completes_most_of_a_dozen_plain_tasks(tmp_path, small_model):  # noqa: F811
     """All tasks take an hour, and are a benchmark."""

@@ -241,10 +241,10 @@ async def test_an_earlier_reply_does_not_vouch_for_a_model_that_is_down(kernel, 
 async def test_routines(kernel, look):
     routine(kernel, "every 30 minutes")
     kernel.model.otherwise = lambda request: REFUSED
-    for failures, state in enumerate(("warning", "warning", "failed"), 1):
-        while len(kernel.model.requests) < failures:
-            kernel.skipped += 1800
-            await kernel.tend()
+    kernel.skipped += 900  # halfway between two times, so that none comes while the test looks
+    for state in ("warning", "warning", "failed"):
+        kernel.skipped += 1800
+        await kernel.tend()
         says(await look("routines"), state, "gillie routine")
     await kernel.ask("Does the key work now?", "It does.", "Seven boats.")
     kernel.skipped += 1800

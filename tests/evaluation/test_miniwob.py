@@ -173,7 +173,7 @@ class Solver:
         )
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.parametrize("name", SOLUTIONS)
 async def test_a_scripted_solution_gets_the_whole_reward(name):
     [task] = [each for each in miniwob.tasks() if each.name == f"miniwob/{name}"]

@@ -18,7 +18,7 @@ from tests.support.scripted import call
 ROOT = Path(__file__).parent.parent.parent
 
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.alone,
     pytest.mark.timeout(900),
     pytest.mark.skipif(not shutil.which("git"), reason="needs git"),
     pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell"),

@@ -11,7 +11,7 @@ from tests.support.mail import PASSWORD, letter
 from tests.support.product import Gillie, eventually
 from tests.support.radicale import Radicale
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.alone, pytest.mark.timeout(1800)]
 
 
 @pytest.fixture

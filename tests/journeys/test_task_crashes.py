@@ -49,7 +49,7 @@ def last_event(gillie):
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
-    "points", ["2 after", pytest.param("3 after,2 before,1 after", marks=pytest.mark.slow)]
+    "points", ["2 after", pytest.param("3 after,2 before,1 after", marks=pytest.mark.alone)]
 )
 def test_it_finishes_and_repeats_no_effect(gillie, model, points):
     """A kill just before a receipt's commit comes after the effect, which then has no record."""

@@ -8,7 +8,7 @@ from gillie.models import local
 from tests.support.llama import llama_server, pulled  # noqa: F401
 from tests.support.providers import called, result, user
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.alone, pytest.mark.timeout(600)]
 
 
 @pytest.fixture(params=["custom", "openai", "anthropic"])

@@ -264,7 +264,7 @@ def test_words_lose_their_quoting():
     assert (command.assignments, command.writes) == (("A=1",), ("g",))
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_the_nl2bash_corpus_is_classified_within_its_targets():
     commands = corpus.corpus() or pytest.skip(f"GILLIE_TEST_DATA has no {corpus.CORPUS}")
     assert [name for name, value, most in corpus.figures(commands) if most and value >= most] == []

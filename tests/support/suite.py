@@ -1,4 +1,4 @@
-"""Which tests run: slow ones only with --slow, and in CI none may be skipped."""
+"""Which tests run: the slow suites only with --slow or by name, and in CI none may be skipped."""
 
 import os
 
@@ -12,6 +12,15 @@ pytest_plugins = [
     "tests.support.synapse",
 ]
 
+# Most of their time goes into starting daemons, browsers, desktops and servers.
+SLOW_SUITES = tuple(
+    f"tests/{name}"
+    for name in (
+        *("browser", "channels", "cli", "devices", "doctor/test_outside.py", "hands/browser", "hands/mcp"),
+        *("hands/operator", "hosted", "journeys", "serving", "sources", "voice"),
+    )
+)
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -19,11 +28,16 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the marks
 def pytest_collection_modifyitems(config, items):
-    slow = [item for item in items if item.get_closest_marker("slow")]
+    for item in items:
+        if item.nodeid.startswith(SLOW_SUITES) or item.get_closest_marker("alone"):
+            item.add_marker("slow")
     if not config.getoption("--slow"):
-        config.hook.pytest_deselected(items=slow)
-        items[:] = [item for item in items if item not in slow]
+        named = config.args_source == config.ArgsSource.ARGS
+        left_out = "alone" if named else "slow"
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(left_out)])
+        items[:] = [item for item in items if not item.get_closest_marker(left_out)]
 
 
 def _fail_a_skip_in_ci(report):

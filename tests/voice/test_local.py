@@ -16,7 +16,7 @@ from tests.support.llama import small_model  # noqa: F401
 from tests.support.product import Gillie
 from tests.support.voice import RECORDERS, beeps, espeak, recorded, wordless
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.alone, pytest.mark.timeout(1800)]
 
 REQUEST = "Remind me in twenty minutes to call my sister."
 

@@ -62,7 +62,7 @@ def real(tmp_path):
     server.close()
 
 
-@pytest.fixture(params=["standin", pytest.param("real", marks=[pytest.mark.slow, pytest.mark.timeout(300)])])
+@pytest.fixture(params=["standin", pytest.param("real", marks=[pytest.mark.alone, pytest.mark.timeout(300)])])
 def server(request):
     return request.getfixturevalue(request.param)
 

@@ -66,7 +66,7 @@ async def test_a_missing_model_or_extra_is_reported_with_its_command(shelf, monk
     assert await shelf.find("peanut") == [TEXTS[0]]
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_an_import_is_searched_by_meaning_without_a_daemon(real, gillie, tmp_path):
     gillie.env |= {"GILLIE_MODELS": str(MODELS), "GILLIE_MODELS_EMBEDDINGS": NAME}
     lines = [
@@ -80,7 +80,7 @@ def test_an_import_is_searched_by_meaning_without_a_daemon(real, gillie, tmp_pat
     assert gillie.json("memory", "search", "超市买菜") == []  # which the model cannot read
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 async def test_automatic_recall_uses_the_model_only_once_it_is_loaded(real, shelf, monkeypatch):
     monkeypatch.setattr("gillie.memory.search.finding.SURFACING_SECONDS", 30)
     for text in TEXTS:
@@ -92,7 +92,7 @@ async def test_automatic_recall_uses_the_model_only_once_it_is_loaded(real, shel
     assert await shelf.surfaced("What is the capital of Peru?") == await shelf.surfaced("hi") == []
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 async def test_the_child_ends_when_idle_and_comes_back_after_that_or_a_crash(real, kernel):
     kernel.env["GILLIE_LOCAL_IDLE_SECONDS"] = "1"
     await kernel.restart()
