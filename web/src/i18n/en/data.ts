@@ -19,7 +19,7 @@ export const data = {
       forgetting: "After forgetting",
     },
     restoring:
-      "To restore one, stop Gillie and run `gillie restore FILE` on its computer. The workspace is not in a backup.",
+      "To restore one, stop Gillie (Ctrl-C where it runs, or `gillie service uninstall`) and run `gillie restore FILE` on its computer. The workspace is not in a backup.",
     setAside: (path: string) =>
       `What a restore replaced is still in \`${path}\`. Delete it once you are sure.`,
   },

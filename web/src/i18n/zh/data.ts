@@ -12,7 +12,8 @@ export const data: typeof english = {
     daily: "每天自动备份",
     failed: "上次自动备份失败了。",
     reasons: { daily: "每日备份", upgrade: "更新之前", manual: "手动备份", forgetting: "遗忘之后" },
-    restoring: "要恢复备份，请先停止 Gillie，再在它所在的电脑上运行 `gillie restore FILE`。备份不含工作区。",
+    restoring:
+      "要恢复备份，请先停止 Gillie（在运行它的终端按 Ctrl-C，或运行 `gillie service uninstall`），再在它所在的电脑上运行 `gillie restore FILE`。备份不含工作区。",
     setAside: (path) => `恢复时被替换的内容仍在 \`${path}\`。确认无误后请删除。`,
   },
   key: {
