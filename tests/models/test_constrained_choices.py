@@ -136,6 +136,12 @@ async def test_an_edit_that_misses_is_followed_by_a_read():
             {"path": "a.txt", "old": "mauve", "new": "teal"},
         ),
         (
+            "Fix the typo in a.txt: freind should be friend",
+            "edit_file",
+            {"path": "a.txt", "old": "friend", "new": "friend"},
+            {"path": "a.txt", "old": "freind", "new": "friend"},
+        ),
+        (
             "Every Friday remind me of the quiz at 6pm",
             "remind",
             {"when": "at 6pm", "text": "quiz"},
@@ -144,7 +150,13 @@ async def test_an_edit_that_misses_is_followed_by_a_read():
         (
             "Book tea with Ida on Friday at 4pm",
             "add_event",
-            {"title": "Tea", "when": "on Friday at 4pm", "guests": "Ida", "location": "Cafe"},
+            {
+                "title": "Tea",
+                "when": "on Friday at 4pm",
+                "guests": "Ida",
+                "location": "Cafe",
+                "calendar": "the",
+            },
             {"title": "Tea", "when": "on Friday at 4pm"},
         ),
     ],
@@ -159,3 +171,10 @@ async def test_a_search_that_finds_nothing_is_made_again_with_one_word_unless_it
     nothing = done("search_files", f"No file name or text holds “{query}”.", query=query)
     reply = await Server({"reply": "None."}).ask(owner(f"Find my file on {query}"), *nothing, closed=MORE)
     assert next((call.arguments for call in reply.message.calls), None) == again
+
+
+@pytest.mark.parametrize(("said", "added"), [("I listed them.", "\n\nmaps.pdf"), ("I found maps.pdf.", "")])
+async def test_a_reply_that_only_says_that_it_looked_gets_what_was_found(said, added):
+    server = Server({"reply": said})
+    reply = await server.ask(owner("list my files"), *done("list_files", "maps.pdf"))
+    assert reply.message.text == server.streamed == said + added

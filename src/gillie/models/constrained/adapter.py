@@ -54,6 +54,9 @@ async def constrained_reply(request: Request, on_delta: OnDelta, send: Send, win
             plain = replace(plain, messages=prompt.without(example, plain.messages))
             continue
         if isinstance(step, str):
+            if found := review.withheld(step):
+                on_delta(Delta("text", f"\n\n{found}"))
+                step += f"\n\n{found}"
             return _combined(Message(role="assistant", text=step), replies, notices, cued)
         call = mended(step, next((tool for tool in tools if tool.name == step.name), None), heard)
         if not (objection := review.objection(call)):

@@ -138,8 +138,8 @@ EXAMPLES = (
     ),
     Example(
         "Total up last quarter's expenses.",
-        (("spending", {"period": "last quarter"}, "Spent 918.20 EUR in 31 payments."),),
-        "You spent 918.20 EUR last quarter.",
+        (("spending", {"period": "last quarter"}, "Spent 918.20 in 31 payments."),),
+        "You spent 918.20 last quarter.",
     ),
     Example(
         "Has the potter written?",

@@ -31,6 +31,7 @@ _VERBS = "add append jot pop put save stick write"
 _VERB = lazy_pattern(rf"^(?:{_VERBS.replace(' ', '|')}) ", re.IGNORECASE)
 _WHERE = lazy_pattern(r" (?:at|to|on|onto) the (?:end|bottom)(?: of(?: \S+\.\w+)?)?$", re.IGNORECASE)
 _ORDER_WORDS = words(f"{_VERBS} at to on the end bottom of line")
+_ANY_CALENDAR = words("my the calendar cal diary schedule")
 _MOST_PARTS = 40  # of a command
 _WHOLE_WORKSPACE = words("my all the files folder workspace everything here")
 
@@ -126,8 +127,14 @@ def _without_inventions(arguments: Json, tool: ToolSpec, heard: Heard) -> Json:
             return bool(re.search("invit|guest|邀请", heard.typed, re.IGNORECASE))
         if key in _TIMES:
             return heard.names_a_time
+        if key == "notes":  # it copies the request there
+            return "note" in words(heard.typed)
+        if key == "calendar" and words(str(value)) <= _ANY_CALENDAR:
+            return False
         if key == "limit":
             return str(value) in heard.said
+        if key == "to_me":
+            return "me" in words(heard.typed)
         if isinstance(value, str):
             return words(value) <= (heard.said if key in _PERIODS else heard.words)
         return not isinstance(value, list) or words(" ".join(map(str, value))) <= heard.words
@@ -172,6 +179,9 @@ def _content(given: str, heard: Heard) -> str:
 def _edit(arguments: Json, heard: Heard) -> Json:
     """In "teal, not mauve" the new word comes first."""
     old, new = (str(arguments.get(key, "")) for key in ("old", "new"))
+    if old == new:  # it cannot bring itself to write a misspelling
+        others = [word for word in re.findall(r"\w+", heard.typed) if word != new]
+        return {"old": next(iter(get_close_matches(new, others, n=1, cutoff=0.7)), old)}
     between = r"\W+(?:now\W+)?(?:not|instead of|rather than)\W+(?:on )?"
     swapped = old and new and re.search(re.escape(old) + between + re.escape(new), heard.typed, re.IGNORECASE)
     return {"old": new, "new": old} if swapped else {}

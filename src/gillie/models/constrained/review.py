@@ -1,12 +1,20 @@
 """Checks a proposed call against what was said and done, before the gate ever sees it."""
 
+import re
 from collections.abc import Iterable
 
 from gillie.core.messages import ToolCall, ToolSpec
+from gillie.core.values import lazy_pattern
 from gillie.models.constrained.examples import Example
 from gillie.models.constrained.heard import Heard, words
 from gillie.models.constrained.names import places, takes_a_place, unused
 from gillie.text.terms import STOP_WORDS
+
+_LOOKED = lazy_pattern(
+    r"I(?:['’]ve| have)? (?:listed|read|checked|looked|searched|found|opened|fetched|showed|shown)\b"
+    r"|Here (?:is|are)\b"
+)
+_MOST_SHOWN = 1_000  # characters of a result
 
 
 class Review:
@@ -36,6 +44,18 @@ class Review:
             if len(facts) > 1 and facts <= words(reply):
                 return example
         return None
+
+    def withheld(self, reply: str) -> str:
+        """What a look found, if the reply only says that it looked: "I listed your files"."""
+        heard = self._heard
+        if not heard.made or heard.wish.changes - {"shell"} or not _LOOKED.match(reply):
+            return ""
+        result = heard.made[-1][1]
+        found = re.sub(r"(?m)^\[.*\]$", "", result.text).strip()
+        news = words(found) - heard.said - words(" ".join(STOP_WORDS))
+        return (
+            found if not result.failed and len(found) <= _MOST_SHOWN and news.isdisjoint(words(reply)) else ""
+        )
 
     def objection(self, call: ToolCall) -> str:
         """Why the call should not be made, in words for the model, or nothing."""
