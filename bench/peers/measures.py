@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
-from bench.overhead import compact
+from bench.overhead import compact, pss
 from tests.support.scripted import Scripted
 
-STEPS, SETTLING_SECONDS = 20, 30
+STEPS, SETTLING_SECONDS = 20, 28  # and two more in `pss`
 
 
 class Scratch:
@@ -93,8 +93,7 @@ def idle(agent):
     with scratch(agent) as place, place.started(agent.serve) as process:
         time.sleep(SETTLING_SECONDS)
         assert process.poll() is None, place.failure("did not keep running")
-        top = psutil.Process(process.pid)
-        return sum(each.memory_full_info().pss for each in (top, *top.children(recursive=True))) / 2**20
+        return pss(psutil.Process(process.pid))
 
 
 def installed(agent):

@@ -324,16 +324,23 @@ async def test_adding_to_a_file_does_not_earn_replacing_it(kernel, owner):
     assert "append=true" in earning.proposals(kernel.app)[0]["text"]
 
 
-async def test_one_calendar_without_guests(kernel, owner):
+async def two_calendars(kernel, owner, other):
+    """Gives what asks for an event in one of them."""
+
     def add(day, calendar="work", **more):
         return owner.ask(
             call("add_event", title="Swim", when=f"2031-03-{day} 9:00", calendar=calendar, **more)
         )
 
     kernel.set(addresses=["ann@home.test"])
-    for name in ("work", "home"):
+    for name in ("work", other):
         (kernel.outside / f"{name}.ics").write_bytes(vcalendar().encode())
         await connect(kernel, "calendar", kernel.outside / f"{name}.ics", write=True)
+    return add
+
+
+async def test_one_calendar_without_guests(kernel, owner):
+    add = await two_calendars(kernel, owner, "home")
     for day in range(10, 15):
         await kernel.answer(await add(day))
     assert "Write to calendar:/work with add_event" in earning.proposals(kernel.app)[0]["text"]
@@ -344,15 +351,7 @@ async def test_one_calendar_without_guests(kernel, owner):
 
 
 async def test_a_lasting_yes_for_an_event_covers_its_calendar_alone(kernel, owner):
-    def add(day, calendar="work", **more):
-        return owner.ask(
-            call("add_event", title="Swim", when=f"2031-03-{day} 9:00", calendar=calendar, **more)
-        )
-
-    kernel.set(addresses=["ann@home.test"])
-    for name in ("work", "workshop"):
-        (kernel.outside / f"{name}.ics").write_bytes(vcalendar().encode())
-        await connect(kernel, "calendar", kernel.outside / f"{name}.ics", write=True)
+    add = await two_calendars(kernel, owner, "workshop")
     await kernel.answer(await add(10), scope="always")
     assert outcomes(await add(11)) == [("add_event", "verified")]
     for wider in ({"calendar": "workshop"}, {"guests": SAM}):

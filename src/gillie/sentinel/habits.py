@@ -56,8 +56,6 @@ def fits(action: Action, labels: Labels, terms: Terms) -> bool:
 
 
 def _toward(effect: Effect, action: Action) -> Reach:
-    if effect.kind == Kind.WRITE and effect.target.startswith("calendar:/"):  # each event has a new id
-        return Reach(kind=effect.kind, target=effect.target.rpartition("/")[0])
     return reach_of([effect], action.identity)[0]
 
 
